@@ -1,0 +1,171 @@
+//! Controllers choose the next step's length. They are scalars only.
+
+mod budget;
+mod dvs;
+mod guard;
+mod presets;
+mod settings;
+
+use bytemuck::{Pod, Zeroable};
+
+pub use dvs::variation_score;
+pub use presets::Preset;
+pub use settings::{Dvs, MAX_RANGES};
+
+use crate::error::{Error, Result, Status, positive, require};
+use crate::process::power;
+
+/// How step lengths are chosen.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
+pub enum Control<'a> {
+    /// From the drift variation. With a [`Length`], the library sets kappa_ref and the step bounds.
+    Dvs(Dvs),
+    /// The grid s_k = T (1 - (1 - k/n)^rho): uniform for rho = 1, quadratic for 2. It needs a
+    /// [`Length`].
+    Grid {
+        /// The power.
+        rho: f64,
+    },
+    /// Steps end at these increasing times. Those outside the span are passed over.
+    Times(&'a [f64]),
+}
+
+/// How much work a run may take, for each graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// Exactly this many steps.
+    Steps(u32),
+    /// As many steps as fit in this many model calls, the corrector's included.
+    Evaluations(u32),
+}
+
+/// What a controller remembers of one graph. It starts as all zeros.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Memory {
+    /// The smoothed variation Vbar of X and of A.
+    pub smoothed: [f64; 2],
+    /// With a budget, the kappa_ref found so far. Otherwise the longest stable step, or 0.
+    pub scale: f64,
+    /// The steps chosen so far.
+    pub steps: u32,
+    /// How many steps in a row were too stiff.
+    pub strikes: u32,
+}
+
+/// What a controller sees of one graph before a step.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Observation {
+    /// The clock.
+    pub s: f64,
+    /// The drift variation score V of X and of A (Eq. 13).
+    pub variation: [f64; 2],
+    /// |z - previous z|^2 over both parts, or 0 if it is not known.
+    pub moved: f64,
+    /// |f - previous f|^2 over both parts.
+    pub changed: f64,
+}
+
+#[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
+enum Rule<'a> {
+    Dvs { constants: dvs::Constants, budgeted: bool, guarded: bool },
+    Grid { rho: f64 },
+    Times(&'a [f64]),
+}
+
+/// A [`Control`], checked and with its defaults filled in. It comes from
+/// [`Options::controller`](crate::Options::controller).
+#[derive(Clone, Debug)]
+pub struct Controller<'a> {
+    rule: Rule<'a>,
+    span: f64,
+    pub(crate) end: f64,
+}
+
+impl<'a> Controller<'a> {
+    /// A controller for the span from `start` to `end`. `counted` says that the number of steps is
+    /// fixed. Only a `raw` drift is guarded: generative ones are meant to steepen without bound.
+    pub(crate) fn new(control: &Control<'a>, (start, end): (f64, f64), counted: bool, raw: bool) -> Result<Self> {
+        let span = end - start;
+        require(positive(span), c"start, end: must be finite, with end after start")?;
+        let rule = match control {
+            Control::Dvs(settings) => Rule::Dvs {
+                constants: settings.resolve(span, counted)?,
+                budgeted: counted,
+                guarded: raw && !counted && settings.has_default_bounds(),
+            },
+            &Control::Grid { rho } => {
+                require(positive(rho), c"rho: must be above 0")?;
+                require(counted, c"steps, evaluations: a grid needs one of the two")?;
+                Rule::Grid { rho }
+            }
+            Control::Times(times) => {
+                require(!counted, c"steps, evaluations: cannot be given with times")?;
+                require(increasing(times), c"times: must be finite and increasing")?;
+                Rule::Times(times)
+            }
+        };
+        Ok(Self { rule, span, end })
+    }
+
+    /// The eps_num of Eq. 13.
+    pub fn eps_num(&self) -> f64 {
+        match &self.rule {
+            Rule::Dvs { constants, .. } => constants.eps_num,
+            _ => settings::EPS_NUM / self.span,
+        }
+    }
+
+    /// Whether a run whose clock shows `s` is over.
+    pub fn is_over(&self, s: f64) -> bool {
+        match &self.rule {
+            Rule::Dvs { constants, .. } => s >= self.end - constants.eps_bound,
+            _ => s >= self.end,
+        }
+    }
+
+    /// The time at which the next step ends: after `seen.s`, and never past the end.
+    ///
+    /// Where the number of steps is fixed, `steps_left` counts this one and those after it.
+    #[inline]
+    pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
+        let (s, left) = (seen.s, self.end - seen.s);
+        let wanted = match &self.rule {
+            Rule::Dvs { constants, budgeted: true, .. } => {
+                s + budget::step(constants, memory, seen, left, steps_left)
+            }
+            Rule::Dvs { constants, guarded, .. } => {
+                let adapts = memory.steps > 0 && constants.is_active(s);
+                let dt = match adapts {
+                    true => constants.step(&mut memory.smoothed, seen.variation),
+                    false => constants.dt_base,
+                };
+                s + if *guarded { dt.min(guard::limit(memory, seen, self.span)?) } else { dt }
+            }
+            Rule::Grid { rho } => s + grid_step(left, steps_left, *rho),
+            Rule::Times(times) => {
+                times.get(times.partition_point(|&time| time <= s)).copied().unwrap_or(self.end)
+            }
+        };
+        memory.steps = memory.steps.saturating_add(1);
+        let next = land(s, wanted, self.end);
+        if next > s { Ok(next) } else { Err(Error::failure(Status::ClockStalled as i32)) }
+    }
+}
+
+/// The first of `steps` steps of a power grid over `left`. What remains is a power grid again.
+fn grid_step(left: f64, steps: u32, rho: f64) -> f64 {
+    left * (1.0 - power(1.0 - 1.0 / f64::from(steps.max(1)), rho))
+}
+
+/// Ends a step from `s` at `stop` if it would pass it, or leave only a sliver of rounding error.
+pub(crate) fn land(s: f64, wanted: f64, stop: f64) -> f64 {
+    if stop - wanted <= 1e-6 * (wanted - s) { stop } else { wanted }
+}
+
+pub(crate) fn increasing(times: &[f64]) -> bool {
+    times.iter().all(|time| time.is_finite()) && times.is_sorted_by(|a, b| a < b)
+}

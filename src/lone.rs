@@ -1,0 +1,146 @@
+//! The pieces of a step, for callers that own their time loop. A
+//! [`Controller`](crate::Controller) is the third piece.
+
+use crate::batch::{Batch};
+use crate::pair::{Pair, Side};
+use crate::control::variation_score;
+use crate::error::{Error, Result, Status, non_negative, positive, require};
+use crate::kernel::{Affine, Move, Noise, Part, Query, Reading, Scratch, Update};
+use crate::noise::Stream;
+use crate::process::{Process, Schedule};
+use crate::sampler::{Options, Pool};
+use crate::simd::{Level, Real};
+use crate::solver::{Solver, Step};
+
+/// Runs the kernel's passes on single graphs of a batch, with scratch on the stack.
+pub(crate) struct Passes<'a, T> {
+    batch: &'a Batch<'a>,
+    level: Level,
+    scratch: [T; Scratch::<f32>::LARGEST],
+}
+
+impl<'a, T: Real> Passes<'a, T> {
+    /// Checks the batch against a state's lengths.
+    pub fn new(batch: &'a Batch<'a>, state: Pair<&[T]>, level: Level) -> Result<Self> {
+        batch.check(state)?;
+        Ok(Self { batch, level, scratch: [T::ZERO; _] })
+    }
+
+    /// One graph's X or A, with its block of `out`.
+    pub fn part<'p>(&'p mut self, side: Side, graph: usize, out: &'p [T]) -> Part<'p, T> {
+        let layout = self.batch.shape.layout(side, self.batch.nodes(graph));
+        Part::plain(self.level, layout, self.batch.block(out, side, graph), &mut self.scratch)
+    }
+
+    /// Fails unless `z` and `out` are finite.
+    fn read(&mut self, (side, graph): (Side, usize), [z, out]: [&[T]; 2], query: &Query, stream: &mut Stream) -> Result<Reading> {
+        let z = self.batch.block(z, side, graph);
+        let reading = self.part(side, graph, out).read(z, query, &mut Noise::Drawn(stream));
+        let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
+        reading.filter(Reading::is_finite).ok_or(not_finite)
+    }
+
+    pub fn write(&mut self, (side, graph): (Side, usize), z: &mut [T], out: &[T], update: Update, noise: &mut Noise<T>) -> Result {
+        let z = self.batch.block_mut(z, side, graph);
+        let written = self.part(side, graph, out).write(z, &Move::plain(update), noise, false);
+        written.map(drop).ok_or(Error::INTERNAL)
+    }
+}
+
+fn check_fits<T: Real>(update: Update, size: f64, graph: usize) -> Result {
+    let overflow = Error::failure(Status::Overflow as i32).in_graph(graph);
+    if Move::plain(update).fits::<T>(size) { Ok(()) } else { Err(overflow) }
+}
+
+/// Takes one step of `options.solver` from `s` over `dt`, given the model's output at `s`.
+///
+/// Each graph draws from its own stream, which moves on. For Heun this is the first stage, and
+/// [`heun_correct`] is the second. The merged solver with `dt` = 0 is a Langevin step. The step
+/// adds no noise if `options.denoise` is `Some(true)`. On an error nothing has changed.
+pub fn step<T: Real>(
+    options: &Options,
+    batch: &Batch,
+    (s, dt): (f64, f64),
+    mut state: Pair<&mut [T]>,
+    out: Pair<&[T]>,
+    streams: &mut [Stream],
+) -> Result {
+    let mut passes = Passes::new(batch, state.view(), Level::new(options.instruction_set)?)?;
+    batch.check_lengths(out, c"out: the lengths do not match the state's")?;
+    Status::InvalidShape.unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
+    options.check_method(&batch.shape)?;
+    require(s.is_finite() && non_negative(dt), c"s, dt: must be finite, with dt 0 or more")?;
+    require(options.solver != Solver::HeunQuietTrial, c"solver: the quiet trial needs a sampler")?;
+    for process in batch.shape.sides().map(|side| options.process[side]) {
+        require(process != Process::Drift(Schedule::Given), c"schedule: pass g as a constant")?;
+        let inside = s >= 0.0 && s < 1.0 && s + dt <= 1.0;
+        require(inside || !process.is_generative(), c"s, dt: a score SDE or a bridge runs within 0 to 1")?;
+    }
+    batch.check_graphs(state.view())?;
+    let at = options.process.map(|process| process.at(s, 0.0, options.probability_flow));
+    // The first round only checks, so that a fault in a later graph leaves the earlier ones alone.
+    for writes in [false, true] {
+        for (graph, stream) in streams.iter_mut().enumerate() {
+            let mut replay = *stream;
+            for side in batch.shape.sides() {
+                let (mut pool, query) = (Pool::default(), options.query(&at[side], false));
+                if !writes || query.score.is_some() {
+                    pool.add(side, &passes.read((side, graph), [state[side], out[side]], &query, &mut replay)?);
+                }
+                let step = options.step(side, &at[side], &pool, (s, dt));
+                let update = options.solver.update(&Step { denoise: options.denoise == Some(true), ..step });
+                match writes {
+                    false => check_fits::<T>(update, pool.size[side], graph)?,
+                    true => passes.write((side, graph), state[side], out[side], update, &mut Noise::Drawn(stream))?,
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Heun's second stage, z += (f2 - f1) dt / 2, from the drifts before and after [`step`].
+pub fn heun_correct<T: Real>(batch: &Batch, dt: f64, mut state: Pair<&mut [T]>, drifts: [Pair<&[T]>; 2]) -> Result {
+    let mut passes = Passes::new(batch, state.view(), Level::best())?;
+    require(non_negative(dt), c"dt: must be 0 or more")?;
+    let mut unused = Stream::new(0, 0);
+    for writes in [false, true] {
+        for (drift, weight) in drifts.into_iter().zip([-dt / 2.0, dt / 2.0]) {
+            batch.check_lengths(drift, c"drift: the lengths do not match the state's")?;
+            let update = Update { change: Affine::OUTPUT.times(weight), ..Update::default() };
+            for part @ (side, graph) in batch.parts() {
+                if writes {
+                    passes.write(part, state[side], drift[side], update, &mut Noise::Drawn(&mut unused))?;
+                } else {
+                    let reading = passes.read(part, [state[side], drift[side]], &Query::default(), &mut unused)?;
+                    check_fits::<T>(update, 2.0 * reading.size, graph)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Eq. 13 for each graph: V = |f - previous f|^2 / (g^2 + eps_num), for X and for A.
+pub fn variation<T: Real>(
+    batch: &Batch,
+    [previous, drift]: [Pair<&[T]>; 2],
+    g: Pair<f64>,
+    eps_num: f64,
+    scores: &mut [[f64; 2]],
+) -> Result {
+    let mut passes = Passes::new(batch, drift, Level::best())?;
+    batch.check_lengths(previous, c"previous: the lengths do not match the drift's")?;
+    Status::InvalidShape.unless(scores.len() == batch.shape.graphs, c"scores: give two a graph")?;
+    require(non_negative(g.x) && non_negative(g.adj), c"g: must be 0 or more")?;
+    require(positive(eps_num), c"eps_num: must be above 0")?;
+    let query = Query { drift: Affine { state: -1.0, output: 1.0 }, score: None };
+    let mut unused = Stream::new(0, 0);
+    for (graph, score) in scores.iter_mut().enumerate() {
+        for side in Side::BOTH {
+            let reading = passes.read((side, graph), [previous[side], drift[side]], &query, &mut unused)?;
+            score[side as usize] = variation_score(reading.change, g[side] * g[side], eps_num);
+        }
+    }
+    Ok(())
+}

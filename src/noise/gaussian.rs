@@ -1,0 +1,65 @@
+//! Gaussian draws by the Box-Muller transform.
+
+use core::cell::Cell;
+
+use super::Stream;
+use crate::simd::math::{minus_two_log, sin_cos_pi};
+use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, cells, dispatch};
+
+/// Draws come in blocks of this many, from as many words: radii first, then angles. The block is
+/// the same on every instruction set, and in f32 and f64.
+pub(crate) const BLOCK: usize = 2 * MAX_LANES;
+
+impl Stream {
+    /// Fills `draws` with standard normal numbers. They reach 6.6 standard deviations.
+    pub fn fill<T: Real>(&mut self, draws: &mut [T]) {
+        let (blocks, tail) = draws.as_chunks_mut::<BLOCK>();
+        let blocks = blocks.as_flattened_mut();
+        self.fill_blocks(Level::best(), blocks.len(), blocks);
+        let mut last = [T::ZERO; BLOCK];
+        self.fill_blocks(Level::best(), tail.len(), &mut last);
+        tail.iter_mut().zip(last).for_each(|(draw, value)| *draw = value);
+    }
+
+    /// Makes `count` draws. `draws` has room for whole blocks, and the rest of the last one is
+    /// left with any values.
+    pub(crate) fn fill_blocks<T: Real>(&mut self, level: Level, count: usize, draws: &mut [T]) {
+        let mut stream = *self;
+        let blocks = cells(draws).as_chunks::<BLOCK>().0;
+        *self = dispatch!(level, isa => {
+            for (block, done) in blocks.iter().zip((0..count).step_by(BLOCK)) {
+                box_muller(isa, stream.block(), count - done, block);
+            }
+            stream
+        });
+    }
+}
+
+#[inline(always)]
+fn box_muller<T: Real, I: Isa>(
+    isa: I,
+    words: [u32; BLOCK],
+    wanted: usize,
+    draws: &[Cell<T>; BLOCK],
+) -> Option<()> {
+    let mut uniforms = [T::ZERO; BLOCK];
+    for (uniform, word) in uniforms.iter_mut().zip(words) {
+        *uniform = T::from_i32(word as i32);
+    }
+    let uniforms = cells(&mut uniforms);
+    let lanes = T::Vector::<I>::LANES;
+    for lane in (0..MAX_LANES).step_by(lanes) {
+        if lanes == 1 && lane >= wanted {
+            break;
+        }
+        let radial = T::Vector::<I>::load(isa, uniforms.get(lane..)?)?;
+        let angular = T::Vector::<I>::load(isa, uniforms.get(MAX_LANES + lane..)?)?;
+        // The angle covers half a circle, and the radial word's sign picks the half.
+        let radial = radial + radial.constant(0.5);
+        let radius = minus_two_log(radial.magnitude(), 31.0).root().with_sign_of(radial);
+        let (sin, cos) = sin_cos_pi(angular * angular.constant(1.0 / 4_294_967_296.0));
+        (radius * cos).store(draws.get(lane..)?)?;
+        (radius * sin).store(draws.get(MAX_LANES + lane..)?)?;
+    }
+    Some(())
+}

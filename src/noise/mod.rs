@@ -1,0 +1,8 @@
+//! Per-graph random streams and Gaussian draws.
+
+mod gaussian;
+mod stream;
+
+pub(crate) use gaussian::BLOCK;
+pub(crate) use stream::{Purpose, mix};
+pub use stream::{Stream, draw_node_count};

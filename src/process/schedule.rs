@@ -1,0 +1,59 @@
+//! Noise schedules g(s) for a raw drift.
+
+use super::power;
+use crate::error::{Result, non_negative, require};
+use crate::simd::math::sin_cos_pi;
+
+/// The noise scale g as a function of the clock s. Each built-in one goes from `sigma_min` to
+/// `sigma_max` as s goes from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the formulas name the fields")]
+pub enum Schedule {
+    /// sigma_min + (sigma_max - sigma_min) s.
+    Linear { sigma_min: f64, sigma_max: f64 },
+    /// sigma_min + (sigma_max - sigma_min) (1 - cos(pi u)) / 2, u = (s + offset) / (1 + offset).
+    Cosine { sigma_min: f64, sigma_max: f64, offset: f64 },
+    /// sigma_min + (sigma_max - sigma_min) s^exponent.
+    Polynomial { sigma_min: f64, sigma_max: f64, exponent: f64 },
+    /// The caller's own: the model gives g with its output.
+    Given,
+}
+
+impl Schedule {
+    /// The same g at all times.
+    pub const fn constant(g: f64) -> Self {
+        Self::Linear { sigma_min: g, sigma_max: g }
+    }
+
+    /// g(s), or `None` for [`Schedule::Given`].
+    #[inline]
+    pub fn at(&self, s: f64) -> Option<f64> {
+        let (low, high, rise) = match *self {
+            Self::Linear { sigma_min, sigma_max } => (sigma_min, sigma_max, s),
+            Self::Cosine { sigma_min, sigma_max, offset } => {
+                // (1 - cos(pi u)) / 2 = sin(pi u / 2)^2, which repeats every whole half turn.
+                let turns = (s + offset) / (1.0 + offset) / 2.0;
+                let (sin, _) = sin_cos_pi(turns - libm::floor(turns + 0.5));
+                (sigma_min, sigma_max, sin * sin)
+            }
+            Self::Polynomial { sigma_min, sigma_max, exponent } => {
+                (sigma_min, sigma_max, power(s, exponent))
+            }
+            Self::Given => return None,
+        };
+        Some(low + (high - low) * rise)
+    }
+
+    pub(crate) fn check(&self) -> Result {
+        let (low, high, shape) = match *self {
+            Self::Linear { sigma_min, sigma_max } => (sigma_min, sigma_max, 0.0),
+            Self::Cosine { sigma_min, sigma_max, offset: shape }
+            | Self::Polynomial { sigma_min, sigma_max, exponent: shape } => {
+                (sigma_min, sigma_max, shape)
+            }
+            Self::Given => return Ok(()),
+        };
+        require(non_negative(low) && non_negative(high), c"sigma_min, sigma_max: must be 0 or more")?;
+        require(non_negative(shape), c"offset, exponent: must be 0 or more")
+    }
+}

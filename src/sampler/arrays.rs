@@ -1,0 +1,83 @@
+//! The caller's arrays that a run reads and writes.
+
+use super::Progress;
+use super::plan::Plan;
+use crate::batch::{Batch, Edges, is_symmetric};
+use crate::pair::{Pair, Side};
+use crate::error::{Result, Status, require};
+use crate::simd::Real;
+
+/// The state, and the optional arrays that go with it. An empty slice is an absent one.
+///
+/// Give every call on a sampler the same arrays.
+#[derive(Debug)]
+pub struct Arrays<'r, T> {
+    /// X and A, which the run changes in place.
+    pub state: Pair<&'r mut [T]>,
+    /// For a raw drift, each element's factor on g, 0 or more. It is laid out like the state, or
+    /// like one graph that stands for all.
+    pub factors: Pair<&'r [T]>,
+    /// For inpainting, the clean value of each held element and NaN for each free one, laid out
+    /// like `factors`.
+    pub held: Pair<&'r [T]>,
+    /// Graphs x rows: each graph's progress after each of its first steps.
+    pub trace: &'r mut [Progress],
+    /// One whole state for each snapshot time.
+    pub snapshots: Pair<&'r mut [T]>,
+}
+
+impl<'r, T: Real> Arrays<'r, T> {
+    /// A state and nothing else.
+    pub fn new(state: Pair<&'r mut [T]>) -> Self {
+        let none = Pair::default();
+        Self { state, factors: none, held: none, trace: &mut [], snapshots: Pair::default() }
+    }
+
+    /// Checks the lengths, and all values but the state's.
+    pub(crate) fn check(&self, plan: &Plan, batch: &Batch) -> Result {
+        batch.check(self.state.view())?;
+        let (shape, data) = (Status::InvalidShape, Status::InvalidData);
+        let rows = self.trace.len().checked_rem(batch.shape.graphs).unwrap_or(0);
+        shape.unless(rows == 0, c"trace: needs the same number of rows for each graph")?;
+        for side in Side::BOTH {
+            let (whole, factors, held) = (self.state[side].len(), self.factors[side], self.held[side]);
+            let lengths = [0, batch.shape.per_graph()[side], whole];
+            shape.unless(lengths.contains(&factors.len()), c"factors: give one graph's, or all")?;
+            shape.unless(lengths.contains(&held.len()), c"held: give one graph's, or all")?;
+            let snapshots = whole.saturating_mul(plan.options.snapshot_times.len());
+            shape.unless(self.snapshots[side].len() == snapshots, c"snapshots: need one state a time")?;
+            let raw = !plan.options.process[side].is_generative();
+            require(raw || factors.is_empty(), c"factors: need a raw drift")?;
+            let sound = factors.iter().all(|factor| (0.0..=1e15).contains(&factor.to_f64()));
+            data.unless(sound, c"factors: must be from 0 to 1e15")?;
+            let sound = held.iter().all(|value| !value.to_f64().is_infinite());
+            data.unless(sound, c"held: must be finite, or NaN where free")?;
+        }
+        if batch.shape.edges == Edges::Undirected {
+            let n = batch.shape.nodes;
+            let symmetric = |all: &[T]| all.chunks_exact((n * n).max(1)).all(|one| is_symmetric(one, n, n));
+            data.unless(symmetric(self.factors.adj), c"factors: adj's must be symmetric")?;
+            data.unless(symmetric(self.held.adj), c"held: adj's must be symmetric")?;
+        }
+        Ok(())
+    }
+
+    /// Records a graph's step in the trace, and its state at the snapshot times in `passed`.
+    #[inline]
+    pub(crate) fn record(&mut self, batch: &Batch, graph: usize, progress: &Progress, passed: core::ops::Range<usize>) {
+        if !self.trace.is_empty() {
+            let rows = self.trace.len().checked_div(batch.shape.graphs).unwrap_or(0);
+            let step = (progress.steps as usize).wrapping_sub(1);
+            if let Some(row) = self.trace.get_mut(graph * rows..).and_then(|own| own.get_mut(..rows)?.get_mut(step)) {
+                *row = *progress;
+            }
+        }
+        for snapshot in passed {
+            for side in Side::BOTH {
+                let to = batch.block_mut(self.snapshots[side], side, snapshot * batch.shape.graphs + graph);
+                to.iter_mut().zip(batch.block(self.state[side], side, graph)).for_each(|(to, from)| *to = *from);
+            }
+        }
+    }
+}
+

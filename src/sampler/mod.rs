@@ -1,0 +1,168 @@
+//! The state machine that joins a process, a controller and a solver.
+
+mod arrays;
+mod machine;
+mod model;
+mod options;
+mod plan;
+mod record;
+mod save;
+mod stage;
+pub(crate) mod workspace;
+
+pub use arrays::Arrays;
+pub use model::{Answer, Model, Request, Response};
+pub use options::Options;
+pub(crate) use plan::Plan;
+pub use record::Progress;
+pub(crate) use stage::Pool;
+
+use self::machine::Machine;
+use self::record::Record;
+use crate::batch::{Batch, Shape};
+use crate::pair::{Pair, Side};
+use crate::error::{Error, Result, Status, require};
+use crate::process::{Process, Schedule};
+use crate::simd::Real;
+
+/// A run over a batch of graphs, in a workspace of the caller's.
+///
+/// Either hand it a model with [`run`](Self::run), or loop yourself: answer each
+/// [`request`](Self::request) with [`advance`](Self::advance), and when there are no more ask for
+/// the [`outcome`](Self::outcome). Between those calls the state may be read, edited or saved.
+pub struct Sampler<'a, T> {
+    machine: Machine<'a, T>,
+    response: Response<'a, T>,
+}
+
+impl<'a, T: Real> Sampler<'a, T> {
+    /// The bytes of workspace that a run needs. They may have any alignment.
+    pub fn workspace_size(options: &Options, shape: &Shape) -> Result<usize> {
+        workspace::size::<T>(options, shape)
+    }
+
+    /// Checks everything, and starts a run from the state in `arrays`.
+    pub fn new(
+        options: &'a Options<'a>,
+        batch: Batch<'a>,
+        arrays: &mut Arrays<T>,
+        workspace: &'a mut [u8],
+    ) -> Result<Self> {
+        let plan = Plan::new(options, batch.shape, options.end)?;
+        arrays.check(&plan, &batch)?;
+        batch.check_graphs(arrays.state.view())?;
+        Self::for_rows(plan, batch, 0..batch.shape.graphs, arrays, workspace)
+    }
+
+    /// A run over some graphs of a checked batch.
+    pub(crate) fn for_rows(
+        plan: Plan<'a>,
+        batch: Batch<'a>,
+        rows: impl ExactSizeIterator<Item = usize>,
+        arrays: &mut Arrays<T>,
+        workspace: &'a mut [u8],
+    ) -> Result<Self> {
+        let shape = Shape { graphs: rows.len(), ..batch.shape };
+        let (slots, response) = workspace::carve(plan.options, &shape, workspace)?;
+        let mut machine = Machine { plan, batch, slots };
+        for (slot, row) in rows.enumerate() {
+            machine.begin(slot, row, arrays).ok_or(Error::INTERNAL)?;
+        }
+        Ok(Self { machine, response })
+    }
+
+    /// What the model is to evaluate next, or `None` once no graph runs.
+    pub fn request<'r>(&'r self, state: Pair<&'r [T]>) -> Option<Request<'r, T>> {
+        self.machine.request(state)
+    }
+
+    /// Takes one stage of every running graph, from the model's answer to the request.
+    ///
+    /// A graph that fails keeps its last good state and freezes, and the others go on: see
+    /// [`outcome`](Self::outcome).
+    pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Result {
+        let Machine { plan, batch, .. } = &self.machine;
+        self.check_state(arrays.state.view())?;
+        batch.check_lengths(answer.out, c"out: the lengths do not match the state's")?;
+        match plan.options.given_noise {
+            true => batch.check_lengths(answer.noise, c"noise: the lengths do not match the state's")?,
+            false => require(Side::BOTH.iter().all(|&side| answer.noise[side].is_empty()), c"noise: needs given_noise")?,
+        }
+        for side in batch.shape.sides() {
+            let wanted = plan.options.process[side] == Process::Drift(Schedule::Given);
+            let given = answer.g[side].len() == batch.shape.graphs;
+            Status::InvalidShape.unless(given || !wanted, c"g: give one a graph")?;
+        }
+        self.machine.advance(arrays, answer)
+    }
+
+    /// Runs `model` until no graph runs, and returns the [`outcome`](Self::outcome).
+    pub fn run(&mut self, arrays: &mut Arrays<T>, model: &mut impl Model<T>) -> Result {
+        self.drive(arrays, model, None)
+    }
+
+    /// Like [`run`](Self::run), and calls `hook` whenever a graph has completed a step. The hook
+    /// may edit the state, and an error from it pauses the run.
+    pub fn run_with_hook(
+        &mut self,
+        arrays: &mut Arrays<T>,
+        model: &mut impl Model<T>,
+        mut hook: impl FnMut(Pair<&mut [T]>, &[Progress]) -> Result,
+    ) -> Result {
+        self.drive(arrays, model, Some(&mut hook))
+    }
+
+    pub(crate) fn drive(&mut self, arrays: &mut Arrays<T>, model: &mut dyn Model<T>, mut hook: Option<Hook<T>>) -> Result {
+        self.check_state(arrays.state.view())?;
+        while let Some(request) = self.machine.request(arrays.state.view()) {
+            model.evaluate(&request, &mut self.response)?;
+            self.machine.advance(arrays, &self.response.answer())?;
+            if let Some(hook) = &mut hook
+                && self.progress().iter().any(|progress| progress.stepped == 1)
+            {
+                hook(arrays.state.reborrow(), self.progress())?;
+                self.check_edit(arrays.state.view())?;
+            }
+        }
+        self.outcome()
+    }
+
+    /// Checks that an edited state is still finite, masked and symmetric.
+    pub fn check_edit(&self, state: Pair<&[T]>) -> Result {
+        self.check_state(state).and_then(|()| self.machine.batch.check_graphs(state))
+    }
+
+    /// The failure of the first graph that has frozen, with its position and clock.
+    pub fn outcome(&self) -> Result {
+        self.machine.outcome()
+    }
+
+    /// Each graph's clock, statistics and status.
+    pub fn progress(&self) -> &[Progress] {
+        self.machine.slots.progress
+    }
+
+    /// Moves the end to a later time. Graphs that had finished run on, with a new allowance of
+    /// steps or evaluations.
+    pub fn extend(&mut self, end: f64) -> Result {
+        let Machine { plan, slots, .. } = &self.machine;
+        require(end > plan.controller.end, c"end: must be after the current end")?;
+        let finished = slots.records.iter().any(|record| record.stage == Record::FINISHED);
+        let denoised = finished && plan.shape.sides().any(|side| plan.denoise[side]);
+        require(!denoised, c"end: a run cannot go on after its denoised end")?;
+        self.machine.plan = Plan::new(plan.options, plan.shape, Some(end))?;
+        let Machine { plan, slots, .. } = &mut self.machine;
+        for (record, running) in slots.records.iter_mut().zip(slots.running.iter_mut()) {
+            if record.stage == Record::FINISHED {
+                (record.stage, record.allowance, *running) = (0, plan.allowance(), 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_state(&self, state: Pair<&[T]>) -> Result {
+        self.machine.batch.check_lengths(state, c"x, adj: their lengths do not match the shape")
+    }
+}
+
+pub(crate) type Hook<'h, T> = &'h mut dyn FnMut(Pair<&mut [T]>, &[Progress]) -> Result;

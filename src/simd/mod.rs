@@ -1,0 +1,126 @@
+//! Dispatch and vector maths: the only code that knows an instruction set.
+//!
+//! A loop is written once against [`Vector`] and run through [`dispatch!`]. Every operation on a
+//! vector is exactly rounded, so a loop that runs no sum across lanes gives the same bits at any
+//! width.
+
+#![allow(unsafe_code)]
+
+pub mod math;
+mod scalar;
+#[cfg(feature = "gdss")]
+mod strided;
+mod vector;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod wide;
+
+pub use scalar::Portable;
+#[cfg(feature = "gdss")]
+pub use strided::Strided;
+pub use vector::{Isa, MAX_LANES, Real, Vector, cells};
+
+use crate::error::{Error, Result, Status};
+
+/// An instruction set to run on. All of them give the same bits.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InstructionSet {
+    /// The fastest that this processor has.
+    #[default]
+    Best = 0,
+    /// One number at a time.
+    Portable = 1,
+    /// x86-64 with AVX2 and FMA.
+    Avx2 = 2,
+    /// x86-64 with AVX-512, from Ice Lake and Zen 4 on.
+    Avx512 = 3,
+    /// 64-bit Arm.
+    Neon = 4,
+}
+
+impl InstructionSet {
+    /// Those that this processor has, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let all = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
+        all.into_iter().filter(|set| Level::new(*set).is_ok())
+    }
+}
+
+/// Proof that the processor has an instruction set.
+#[derive(Clone, Copy, Debug)]
+pub enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+// The features that `fearless_simd` enables for each of its tokens.
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+cpufeatures::new!(
+    avx2, "avx2", "bmi1", "bmi2", "cmpxchg16b", "f16c", "fma", "fxsr", "lzcnt", "movbe", "popcnt",
+    "xsave"
+);
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+cpufeatures::new!(
+    avx512, "adx", "aes", "avx512bitalg", "avx512bw", "avx512cd", "avx512dq", "avx512f",
+    "avx512ifma", "avx512vbmi", "avx512vbmi2", "avx512vl", "avx512vnni", "avx512vpopcntdq", "bmi1",
+    "bmi2", "cmpxchg16b", "fma", "fxsr", "gfni", "lzcnt", "movbe", "pclmulqdq", "popcnt", "rdrand",
+    "rdseed", "sha", "vaes", "vpclmulqdq", "xsave", "xsavec", "xsaveopt", "xsaves"
+);
+
+impl Level {
+    pub fn new(wanted: InstructionSet) -> Result<Self> {
+        match wanted {
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Best | InstructionSet::Avx512 if avx512::get() => {
+                // SAFETY: the guard has found every feature of this token.
+                Ok(Self::Avx512(unsafe { fearless_simd::Avx512::assume_supported() }))
+            }
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Best | InstructionSet::Avx2 if avx2::get() => {
+                // SAFETY: the guard has found every feature of this token.
+                Ok(Self::Avx2(unsafe { fearless_simd::Avx2::assume_supported() }))
+            }
+            #[cfg(target_arch = "aarch64")]
+            InstructionSet::Best | InstructionSet::Neon if cfg!(target_feature = "neon") => {
+                // SAFETY: the whole program is compiled for NEON.
+                Ok(Self::Neon(unsafe { fearless_simd::Neon::assume_supported() }))
+            }
+            InstructionSet::Best | InstructionSet::Portable => Ok(Self::Portable),
+            _ => Err(Error::new(Status::Unsupported, c"instruction_set: not on this processor")),
+        }
+    }
+
+    pub fn best() -> Self {
+        Self::new(InstructionSet::Best).unwrap_or(Self::Portable)
+    }
+}
+
+/// `dispatch!(level, isa => expression)` compiles the expression for each instruction set, with
+/// `isa` bound to its [`Isa`], and runs the one for `level`.
+///
+/// Only inlined code is compiled with the instruction set's features, so every function and
+/// closure that touches a vector must be `#[inline(always)]`.
+macro_rules! dispatch {
+    ($level:expr, $isa:ident => $body:expr) => {
+        match $level {
+            $crate::simd::Level::Portable => dispatch!(@ $crate::simd::Portable, $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx2(token) => dispatch!(@ token, $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx512(token) => dispatch!(@ token, $isa, $body),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Level::Neon(token) => dispatch!(@ token, $isa, $body),
+        }
+    };
+    (@ $token:expr, $isa:ident, $body:expr) => {
+        $crate::simd::Isa::enable($token, #[inline(always)] |$isa| $body)
+    };
+}
+pub(crate) use dispatch;

@@ -1,0 +1,96 @@
+//! What a loop may ask of an instruction set.
+
+use core::cell::Cell;
+use core::fmt::Debug;
+use core::ops::{Add, Div, Mul, Shl, Shr, Sub};
+
+use super::Portable;
+
+/// The lanes of the widest vector. Buffers are padded to it whatever the instruction set, so that
+/// sizes and saved runs are the same everywhere.
+pub const MAX_LANES: usize = 16;
+
+/// An instruction set that the processor has.
+pub trait Isa: Copy {
+    type F32: Vector<Isa = Self, Elem = f32>;
+    type F64: Vector<Isa = Self, Elem = f64>;
+
+    /// How many vector registers it has.
+    const REGISTERS: usize;
+
+    /// Runs `body` in a function compiled for this instruction set.
+    fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R;
+}
+
+/// A native vector of floats. Its width divides [`MAX_LANES`].
+///
+/// Memory is seen as cells, which lets one loop read and write views of one workspace.
+pub trait Vector:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    type Isa: Isa;
+    type Elem: Real;
+    type Bits: Copy
+        + Add<Output = Self::Bits>
+        + Sub<Output = Self::Bits>
+        + Shl<u32, Output = Self::Bits>
+        + Shr<u32, Output = Self::Bits>;
+
+    const LANES: usize;
+
+    fn isa(self) -> Self::Isa;
+    fn splat(isa: Self::Isa, value: Self::Elem) -> Self;
+    /// The first `LANES` cells, if there are that many.
+    fn load(isa: Self::Isa, from: &[Cell<Self::Elem>]) -> Option<Self>;
+    fn store(self, to: &[Cell<Self::Elem>]) -> Option<()>;
+
+    /// `self * factor + term`, rounded once.
+    fn fma(self, factor: Self, term: Self) -> Self;
+    fn root(self) -> Self;
+    fn magnitude(self) -> Self;
+    fn with_sign_of(self, sign: Self) -> Self;
+    /// The larger of the two. What NaN gives depends on the instruction set.
+    fn at_least(self, bound: Self) -> Self;
+    /// The smaller of the two. What NaN gives depends on the instruction set.
+    fn at_most(self, bound: Self) -> Self;
+    /// `then` where `self` is below zero, and `self` elsewhere.
+    fn where_negative(self, then: Self) -> Self;
+    fn bits(self) -> Self::Bits;
+    fn with_bits(bits: Self::Bits) -> Self;
+
+    /// `value` in every lane of a vector of this type.
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.isa(), Self::Elem::from_f64(value))
+    }
+}
+
+/// The type of a state's elements: `f32` or `f64`.
+pub trait Real: Vector<Isa = Portable, Elem = Self> + bytemuck::Pod + PartialOrd + Debug {
+    #[doc(hidden)]
+    type Vector<I: Isa>: Vector<Isa = I, Elem = Self>;
+    #[doc(hidden)]
+    const ZERO: Self;
+    /// The stored bits of the significand.
+    #[doc(hidden)]
+    const FRACTION_BITS: u32;
+    #[doc(hidden)]
+    const LARGEST: f64;
+    #[doc(hidden)]
+    const SMALLEST_NORMAL: f64;
+
+    /// The nearest value of this type.
+    fn from_f64(value: f64) -> Self;
+    /// The nearest value of this type.
+    fn from_i32(value: i32) -> Self;
+    /// The same value as an `f64`.
+    fn to_f64(self) -> f64;
+    /// Whether it is neither NaN nor infinite.
+    fn is_finite(self) -> bool;
+}
+
+/// A buffer as the cells that vectors load and store.
+#[inline(always)]
+pub fn cells<T>(buffer: &mut [T]) -> &[Cell<T>] {
+    Cell::from_mut(buffer).as_slice_of_cells()
+}

@@ -1,0 +1,70 @@
+//! AVX-512, AVX2 and NEON, through `fearless_simd`.
+
+use core::cell::Cell;
+
+use fearless_simd::prelude::*;
+
+use super::{Isa, Vector};
+
+macro_rules! wide {
+    ($token:ident, $registers:literal, $f32:ident, $u32:ident, $f64:ident, $u64:ident) => {
+        impl Isa for fearless_simd::$token {
+            type F32 = fearless_simd::$f32<Self>;
+            type F64 = fearless_simd::$f64<Self>;
+            const REGISTERS: usize = $registers;
+
+            #[inline(always)]
+            fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R {
+                self.vectorize(
+                    #[inline(always)]
+                    || body(self),
+                )
+            }
+        }
+        wide!(@ fearless_simd::$token, f32, $f32, $u32);
+        wide!(@ fearless_simd::$token, f64, $f64, $u64);
+    };
+    (@ $token:ty, $float:ty, $vector:ident, $bits:ident) => {
+        #[rustfmt::skip]
+        impl Vector for fearless_simd::$vector<$token> {
+            type Isa = $token;
+            type Elem = $float;
+            type Bits = fearless_simd::$bits<$token>;
+            const LANES: usize = Self::LEN;
+
+            #[inline(always)] fn isa(self) -> $token { self.simd }
+            #[inline(always)] fn splat(isa: $token, value: $float) -> Self { SimdBase::splat(isa, value) }
+            #[inline(always)] fn fma(self, factor: Self, term: Self) -> Self { self.mul_add_precise(factor, term) }
+            #[inline(always)] fn root(self) -> Self { self.sqrt() }
+            #[inline(always)] fn magnitude(self) -> Self { self.abs() }
+            #[inline(always)] fn with_sign_of(self, sign: Self) -> Self { self.copysign(sign) }
+            #[inline(always)] fn at_least(self, bound: Self) -> Self { self.max(bound) }
+            #[inline(always)] fn at_most(self, bound: Self) -> Self { self.min(bound) }
+            #[inline(always)] fn where_negative(self, then: Self) -> Self { self.simd_lt(0.0).select(then, self) }
+            #[inline(always)] fn bits(self) -> <Self as Vector>::Bits { self.to_bits() }
+            #[inline(always)] fn with_bits(bits: <Self as Vector>::Bits) -> Self { Self::from_bits(bits) }
+
+            #[inline(always)]
+            fn load(isa: $token, from: &[Cell<$float>]) -> Option<Self> {
+                let lanes = from.get(..Self::LEN)?.as_ptr().cast::<[$float; Self::LEN]>();
+                // SAFETY: cells have the layout of their contents, and there are `LEN` of them.
+                Some(Self::load_array(isa, unsafe { lanes.read() }))
+            }
+
+            #[inline(always)]
+            fn store(self, to: &[Cell<$float>]) -> Option<()> {
+                let lanes = to.get(..Self::LEN)?.as_ptr().cast::<[$float; Self::LEN]>();
+                // SAFETY: as in `load`, and cells may be written through a shared reference.
+                unsafe { lanes.cast_mut().write(self.to_array()) };
+                Some(())
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+wide!(Avx512, 32, f32x16, u32x16, f64x8, u64x8);
+#[cfg(target_arch = "x86_64")]
+wide!(Avx2, 16, f32x8, u32x8, f64x4, u64x4);
+#[cfg(target_arch = "aarch64")]
+wide!(Neon, 32, f32x4, u32x4, f64x2, u64x2);

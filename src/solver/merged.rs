@@ -1,0 +1,13 @@
+//! The merged predictor-corrector: z += f dt + h score + sqrt(g^2 dt + 2 h scale_eps^2) w.
+//!
+//! One evaluation and one draw serve an Euler step and a Langevin step. Order 1.
+
+use super::Step;
+use crate::kernel::Update;
+
+pub fn update(step: &Step) -> Update {
+    let h = if step.denoise { 0.0 } else { step.h };
+    let variance = step.noise(step.at.diffusion * step.dt) + step.langevin.variance(h);
+    let change = step.at.drift.times(step.dt).plus(step.at.score.times(h));
+    Update { change, previous: 0.0, noise: libm::sqrt(variance) }
+}
