@@ -75,6 +75,14 @@ impl Process {
         }
     }
 
+    /// The noise scale g at `s`, unless the caller supplies it.
+    pub fn g(&self, s: f64) -> Option<f64> {
+        match self {
+            Self::Drift(schedule) => schedule.at(s),
+            _ => Some(libm::sqrt(self.at(s, 0.0, false).diffusion)),
+        }
+    }
+
     /// `given_g` is what the caller supplied for [`Schedule::Given`].
     #[inline]
     pub(crate) fn at(&self, s: f64, given_g: f64, probability_flow: bool) -> Coefficients {

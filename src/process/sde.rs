@@ -23,11 +23,11 @@ pub enum Sde {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prediction {
     /// The score.
-    Score = 0,
+    Score = 1,
     /// The noise w in z = mean * data + std * w.
-    Noise = 1,
+    Noise = 2,
     /// The clean graph.
-    Clean = 2,
+    Clean = 3,
 }
 
 /// The forward SDE dz = -decay z dt + sqrt(diffusion) dW at one time, and its marginal.

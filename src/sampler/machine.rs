@@ -55,9 +55,9 @@ impl<T: Real> Machine<'_, T> {
         Some(())
     }
 
-    pub fn request<'r>(&'r self, state: Pair<&'r [T]>) -> Option<Request<'r, T>> {
+    pub fn request<'r>(&'r self, state: Pair<&'r [T]>) -> Request<'r, T> {
         let Workspace { s, t, running, rows, .. } = &self.slots;
-        running.contains(&1).then_some(Request { batch: self.batch, state, s, t, running, rows })
+        Request { batch: self.batch, state, s, t, running, rows }
     }
 
     /// Takes one stage of every running graph. A graph that fails freezes, and so does its pool.

@@ -73,7 +73,34 @@ impl<'a, T: Real> Sampler<'a, T> {
 
     /// What the model is to evaluate next, or `None` once no graph runs.
     pub fn request<'r>(&'r self, state: Pair<&'r [T]>) -> Option<Request<'r, T>> {
-        self.machine.request(state)
+        self.is_running().then(|| self.machine.request(state))
+    }
+
+    /// Whether any graph waits for an evaluation.
+    pub fn is_running(&self) -> bool {
+        self.machine.slots.running.iter().any(|&running| running == 1)
+    }
+
+    /// The options of this run.
+    pub fn options(&self) -> &Options<'a> {
+        self.machine.plan.options
+    }
+
+    /// The graphs of this run.
+    pub fn batch(&self) -> &Batch<'a> {
+        &self.machine.batch
+    }
+
+    /// The request, and the workspace's buffers for the answer.
+    pub(crate) fn exchange<'r>(&'r mut self, state: Pair<&'r [T]>) -> (Request<'r, T>, &'r mut Response<'a, T>) {
+        (self.machine.request(state), &mut self.response)
+    }
+
+    /// Advances from the workspace's buffers, with any output in `out` taking their place.
+    pub(crate) fn advance_in_place(&mut self, arrays: &mut Arrays<T>, out: Pair<&[T]>) -> Result {
+        let own = self.response.answer();
+        let out = Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
+        self.machine.advance(arrays, &Answer { out, ..own })
     }
 
     /// Takes one stage of every running graph, from the model's answer to the request.
@@ -114,9 +141,10 @@ impl<'a, T: Real> Sampler<'a, T> {
 
     pub(crate) fn drive(&mut self, arrays: &mut Arrays<T>, model: &mut dyn Model<T>, mut hook: Option<Hook<T>>) -> Result {
         self.check_state(arrays.state.view())?;
-        while let Some(request) = self.machine.request(arrays.state.view()) {
-            model.evaluate(&request, &mut self.response)?;
-            self.machine.advance(arrays, &self.response.answer())?;
+        while self.is_running() {
+            let (request, response) = self.exchange(arrays.state.view());
+            model.evaluate(&request, response)?;
+            self.advance_in_place(arrays, Pair::default())?;
             if let Some(hook) = &mut hook
                 && self.progress().iter().any(|progress| progress.stepped == 1)
             {

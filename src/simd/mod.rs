@@ -39,10 +39,12 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
+    /// Every choice.
+    pub const ALL: [Self; 5] = [Self::Best, Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
+
     /// Those that this processor has, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let all = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
-        all.into_iter().filter(|set| Level::new(*set).is_ok())
+        Self::ALL.into_iter().filter(|&set| set != Self::Best && Level::new(set).is_ok())
     }
 }
 

@@ -62,6 +62,9 @@ impl Step<'_> {
 }
 
 impl Solver {
+    /// Every solver.
+    pub const ALL: [Self; 7] = [Self::Euler, Self::Heun, Self::HeunQuietTrial, Self::ReverseDiffusion, Self::S4, Self::Merged, Self::Exponential];
+
     /// The update of a step's first or only stage.
     #[inline]
     pub(crate) fn update(self, step: &Step) -> Update {

@@ -1,0 +1,165 @@
+"""Reads training graphs from molecule and graph files, one record at a time."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import charset_normalizer
+import networkx as nx
+import numpy as np
+from rdkit import Chem
+
+from .errors import Error
+from .graphs import Array, real
+from .molecules import from_rdkit, from_smiles
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Edge levels, and for a molecule each node's atomic number."""
+
+    adj: Array
+    atoms: Array | None = None
+    features: Array | None = None
+
+
+Record = tuple[str, Callable[[], Graph]]
+"""Where a record stands in its file, and what reads it or raises an Error."""
+
+
+def _lines(path: Path) -> io.StringIO:
+    text = charset_normalizer.from_path(path).best()
+    if text is None:
+        raise Error(f"{path}: not a text file")
+    return io.StringIO(str(text), newline=None)
+
+
+def _smiles(place: str, text: str) -> Record:
+    return place, lambda: Graph(*from_smiles(text))
+
+
+def read_smi(path: Path, _: str | None) -> Iterator[Record]:
+    """A SMILES a line, perhaps with a name after it. Comments and a title line are passed over."""
+    for number, line in enumerate(_lines(path), 1):
+        words = line.split()
+        if words and not words[0].startswith("#") and "smiles" not in words[0].lower():
+            yield _smiles(f"line {number}", words[0].strip("\"'"))
+
+
+def _find_column(line: str, wanted: str | None) -> tuple[str, int] | None:
+    """If this is the header: the delimiter that splits it most, and the SMILES column."""
+    splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ",;\t|"}
+    delimiter = max(splits, key=lambda mark: len(splits[mark]))
+    names = [name.strip().lower() for name in splits[delimiter]]
+    found = [k for k, name in enumerate(names) if name == (wanted or "smiles").lower()]
+    if not found and wanted is None:
+        found = [k for k, name in enumerate(names) if "smiles" in name]
+    if len(found) > 1:
+        raise Error(f"several columns hold SMILES ({', '.join(names[k] for k in found)}): name one with --column")
+    return (delimiter, found[0]) if found else None
+
+
+def read_csv(path: Path, column: str | None) -> Iterator[Record]:
+    lines = _lines(path)
+    headers = ((number, _find_column(line, column)) for number, line in enumerate(lines, 1) if not line.startswith("#"))
+    skipped, header = next((found for found in headers if found[1]), (0, None))
+    if header is None:
+        raise Error(f"{path}: no column is named {column or 'SMILES'}: name one with --column")
+    csv.field_size_limit(2**31 - 1)
+    rows = csv.reader(lines, delimiter=header[0], skipinitialspace=True, strict=False)
+    for row in rows:
+        if any(cell.strip() for cell in row) and not row[0].startswith("#"):
+            yield _smiles(f"line {skipped + rows.line_num}", "".join(row[header[1] : header[1] + 1]).strip())
+
+
+def _from_block(text: str) -> Graph:
+    return Graph(*from_rdkit(Chem.MolFromMolBlock(text)))
+
+
+def read_sdf(path: Path, _: str | None) -> Iterator[Record]:
+    block: list[str] = []
+    for number, line in enumerate([*_lines(path), "$$$$"], 1):
+        if not line.startswith("$$$$"):
+            block.append(line)
+            continue
+        if (text := "".join(block)).strip():
+            yield f"line {number - len(block)}", partial(_from_block, text)
+        block = []
+
+
+def _from_networkx(graph: Any) -> Graph:
+    if graph.is_directed():
+        raise Error("it is directed")
+    if nx.number_of_selfloops(graph):
+        raise Error("it has a self-loop")
+    return Graph(nx.to_numpy_array(nx.Graph(graph), dtype=np.uint8, weight=None))
+
+
+def _from_graph6(line: str) -> Graph:
+    try:
+        return _from_networkx(nx.from_graph6_bytes(line.encode()))
+    except (nx.NetworkXError, ValueError, IndexError):
+        raise Error("it is not graph6") from None
+
+
+def read_graph6(path: Path, _: str | None) -> Iterator[Record]:
+    for number, line in enumerate(map(str.strip, _lines(path)), 1):
+        if line:
+            yield f"line {number}", partial(_from_graph6, line)
+
+
+def read_graphml(path: Path, _: str | None) -> Iterator[Record]:
+    try:
+        graphs = list(nx.readwrite.graphml.GraphMLReader()(path=path))
+    except (ParseError, nx.NetworkXError) as error:
+        raise Error(f"{path}: not GraphML: {error}") from None
+    for number, graph in enumerate(graphs, 1):
+        yield f"graph {number}", partial(_from_networkx, graph)
+
+
+def _from_arrays(adj: Array, x: Array | None, nodes: int | None) -> Graph:
+    if not (np.isin(adj, (0, 1, 2, 3)).all() and (adj == adj.T).all() and not adj.diagonal().any()):
+        raise Error("adj is not a symmetric matrix of 0 to 3 with a zero diagonal")
+    if x is not None and not np.isfinite(x).all():
+        raise Error("x holds NaN or infinity")
+    used = np.flatnonzero(adj.any(1) | (False if x is None else x.any(1)))
+    least = used[-1] + 1 if len(used) else 0
+    n = least if nodes is None else int(nodes)
+    if not least <= n <= len(adj):
+        raise Error("its node count does not fit its arrays")
+    return Graph(adj[:n, :n].astype(np.uint8), features=None if x is None else x[:n])
+
+
+def read_npz(path: Path, _: str | None) -> Iterator[Record]:
+    """`adj`, and perhaps `x` and `node_counts`. Without the counts, trailing empty nodes are padding."""
+    try:
+        with np.load(path) as file:
+            adj, x, sizes = (real(name, file[name]) if name in file else None for name in ("adj", "x", "node_counts"))
+    except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise Error(f"{path}: not an .npz of numeric arrays: {error}") from None
+    if adj is None or adj.ndim != 3 or adj.shape[1] != adj.shape[2]:
+        raise Error(f"{path}: needs an array `adj` of shape (graphs, nodes, nodes)")
+    if (x is not None and x.shape[:-1] != adj.shape[:2]) or (sizes is not None and sizes.shape != adj.shape[:1]):
+        raise Error(f"{path}: `x` or `node_counts` does not match adj's shape {adj.shape}")
+    for k in range(len(adj)):
+        own = adj[k], None if x is None else x[k], None if sizes is None else sizes[k]
+        yield f"adj[{k}]", partial(_from_arrays, *own)
+
+
+READERS = {
+    ".smi": read_smi,
+    ".smiles": read_smi,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".sdf": read_sdf,
+    ".graphml": read_graphml,
+    ".g6": read_graph6,
+    ".graph6": read_graph6,
+    ".npz": read_npz,
+}

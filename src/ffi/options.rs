@@ -1,0 +1,323 @@
+//! The options struct, and its translation to Rust's.
+
+use core::ffi::c_char;
+use core::ptr::null;
+
+use super::pointers::{Borrows, member, name, object};
+use crate::control::{Control, Dvs, Length, Preset};
+use crate::error::{Error, Result, Status, require};
+use crate::pair::Pair;
+use crate::process::{Bridge, Prediction, Process, Schedule, Sde};
+use crate::sampler::Options;
+use crate::simd::InstructionSet;
+use crate::solver::{Langevin, Solver};
+
+/// `DVS_AUTO`. It is not NaN, so that a NaN from the caller's arithmetic is refused.
+const AUTO: f64 = -1e300;
+
+/// What the model returns, and what `low`, `high` and `shape` mean in a dvs_process.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum dvs_kind {
+    /// The drift. g goes from `low` to `high` in a line as s goes from 0 to 1.
+    Linear = 0,
+    /// The drift. g follows half a cosine, whose offset is `shape`.
+    Cosine = 1,
+    /// The drift. g = low + (high - low) s^shape.
+    Polynomial = 2,
+    /// The drift, and with it each graph's g.
+    Given = 3,
+    /// A prediction for the VP SDE, with beta from `low` to `high`.
+    Vp = 4,
+    /// A prediction for the sub-VP SDE, with beta from `low` to `high`.
+    SubVp = 5,
+    /// A prediction for the VE SDE, with sigma from `low` to `high`.
+    Ve = 6,
+    /// The end graph of a bridge. g goes from `low` to `high`, and `shape` is the
+    /// Ornstein-Uhlenbeck coefficient, 0 for a Brownian bridge.
+    Bridge = 7,
+}
+
+/// The equation dz = f ds + g dW of X or of A.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct dvs_process {
+    /// A dvs_kind.
+    pub kind: u32,
+    /// A dvs_prediction. VP, sub-VP and VE need one.
+    pub prediction: u32,
+    pub low: f64,
+    pub high: f64,
+    pub shape: f64,
+}
+
+/// How step lengths are chosen.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum dvs_control {
+    /// From the drift variation. With `steps` or `evaluations`, the library sets kappa_ref and
+    /// the step bounds.
+    Dvs = 0,
+    /// The grid s_k = T (1 - (1 - k/n)^rho), with `steps` or `evaluations`.
+    Grid = 1,
+    /// Steps end at `times`.
+    Times = 2,
+}
+
+/// The options of a run. Fill them with dvs_options_init, then change what you need.
+///
+/// L is the span's length. The arrays that it points to must outlive the run.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct dvs_options {
+    /// The size of this struct. Fields past it take their defaults.
+    pub size: usize,
+    /// Default: a raw drift with g = 0.
+    pub process_x: dvs_process,
+    pub process_adj: dvs_process,
+    /// With the sample index, it decides all noise.
+    pub seed: u64,
+    /// The clock's first value. Default 0.
+    pub start: f64,
+    /// Its last value. DVS_AUTO: 1 for a raw drift, 0.9999 for a score SDE, 0.998 for a bridge.
+    pub end: f64,
+    /// A dvs_solver. Default Euler.
+    pub solver: u32,
+    /// A dvs_control. Default DVS.
+    pub control: u32,
+    /// If not 0, the number of steps.
+    pub steps: u32,
+    /// If not 0, a ceiling on each graph's model calls, the corrector's included.
+    pub evaluations: u32,
+    /// A grid's power: 1 (the default) is uniform, and 2 quadratic.
+    pub rho: f64,
+    /// Increasing times, for DVS_CONTROL_TIMES.
+    pub times: *const f64,
+    pub time_count: usize,
+    /// Null, or a row of Table 7 such as "grum/qm9": the paper's controller exactly, pooled.
+    pub preset: *const c_char,
+    /// The weight of the newest V in Vbar. DVS_AUTO: 0.2.
+    pub alpha: f64,
+    /// The power in Eq. 15. DVS_AUTO: 0.5.
+    pub beta: f64,
+    /// After each step both Vbar become gamma times their sum. DVS_AUTO: 0.2.
+    pub gamma: f64,
+    /// The Vbar at which a step is dt_base long. DVS_AUTO: 1 / L.
+    pub kappa_ref: f64,
+    /// DVS_AUTO: L / 1000. While all three are automatic, a stiff raw drift gets shorter steps.
+    pub dt_base: f64,
+    /// DVS_AUTO: dt_base / 5.
+    pub dt_min: f64,
+    /// DVS_AUTO: 5 dt_base.
+    pub dt_max: f64,
+    /// Keeps denominators above zero. DVS_AUTO: 1e-12 / L.
+    pub eps_num: f64,
+    /// A run is over this near to its end. DVS_AUTO: 1e-6 L.
+    pub eps_bound: f64,
+    /// Up to 8 closed ranges of s, two numbers each, in which steps adapt. None means always.
+    pub active: *const f64,
+    pub active_count: usize,
+    /// The Langevin step's ratio of drift to noise. Default 0.1.
+    pub snr: f64,
+    /// A factor on its noise. Default 1.
+    pub scale_eps: f64,
+    /// Langevin steps before each predictor step. Default 0.
+    pub corrector_steps: u32,
+    /// 1 follows the probability flow of a score SDE.
+    pub probability_flow: i32,
+    /// 1 leaves the noise out of the last step. Default -1: when a score SDE or a bridge ends.
+    pub denoise: i32,
+    /// 1 gives the batch one clock, so samples depend on each other. Default -1: with a preset.
+    pub pooled: i32,
+    /// 1 takes each stage's noise from the request's noise_x and noise_adj.
+    pub given_noise: i32,
+    /// A graph that needs more steps fails. Default ten million.
+    pub max_steps: u32,
+    /// Increasing times at which steps end and the state is copied to the snapshots.
+    pub snapshot_times: *const f64,
+    pub snapshot_count: usize,
+    /// A dvs_instruction_set. Default: the fastest.
+    pub instruction_set: u64,
+}
+
+impl dvs_process {
+    pub(super) fn to_rust(self) -> Result<Process> {
+        use dvs_kind as Kind;
+        let Self { low, high, shape, .. } = self;
+        let score = |sde| {
+            let all = [Prediction::Score, Prediction::Noise, Prediction::Clean];
+            let message = c"prediction: say if the model returns the score, noise or clean graph";
+            Ok(Process::Score(sde, member(&all, |one| one as u32, self.prediction, message)?))
+        };
+        let all = [Kind::Linear, Kind::Cosine, Kind::Polynomial, Kind::Given, Kind::Vp, Kind::SubVp, Kind::Ve, Kind::Bridge];
+        let (sigma_min, sigma_max, beta_min, beta_max) = (low, high, low, high);
+        match member(&all, |one| one as u32, self.kind, c"kind: not a dvs_kind")? {
+            Kind::Linear => Ok(Process::Drift(Schedule::Linear { sigma_min, sigma_max })),
+            Kind::Cosine => Ok(Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset: shape })),
+            Kind::Polynomial => Ok(Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent: shape })),
+            Kind::Given => Ok(Process::Drift(Schedule::Given)),
+            Kind::Vp => score(Sde::Vp { beta_min, beta_max }),
+            Kind::SubVp => score(Sde::SubVp { beta_min, beta_max }),
+            Kind::Ve => score(Sde::Ve { sigma_min, sigma_max }),
+            Kind::Bridge => Ok(Process::Bridge(Bridge { sigma_0: low, sigma_1: high, c: shape })),
+        }
+    }
+
+    pub(super) fn score(sde: Sde, prediction: Prediction) -> Self {
+        let (kind, low, high) = match sde {
+            Sde::Vp { beta_min, beta_max } => (dvs_kind::Vp, beta_min, beta_max),
+            Sde::SubVp { beta_min, beta_max } => (dvs_kind::SubVp, beta_min, beta_max),
+            Sde::Ve { sigma_min, sigma_max } => (dvs_kind::Ve, sigma_min, sigma_max),
+        };
+        Self { kind: kind as u32, prediction: prediction as u32, low, high, shape: 0.0 }
+    }
+}
+
+impl Default for dvs_options {
+    fn default() -> Self {
+        let rust = Options::drift(Schedule::constant(0.0));
+        Self {
+            size: size_of::<Self>(),
+            process_x: dvs_process::default(),
+            process_adj: dvs_process::default(),
+            seed: rust.seed,
+            start: rust.start,
+            end: AUTO,
+            solver: rust.solver as u32,
+            control: dvs_control::Dvs as u32,
+            steps: 0,
+            evaluations: 0,
+            rho: 1.0,
+            times: null(),
+            time_count: 0,
+            preset: null(),
+            alpha: AUTO,
+            beta: AUTO,
+            gamma: AUTO,
+            kappa_ref: AUTO,
+            dt_base: AUTO,
+            dt_min: AUTO,
+            dt_max: AUTO,
+            eps_num: AUTO,
+            eps_bound: AUTO,
+            active: null(),
+            active_count: 0,
+            snr: rust.langevin.snr,
+            scale_eps: rust.langevin.scale_eps,
+            corrector_steps: rust.corrector_steps,
+            probability_flow: 0,
+            denoise: -1,
+            pooled: -1,
+            given_noise: 0,
+            max_steps: rust.max_steps,
+            snapshot_times: null(),
+            snapshot_count: 0,
+            instruction_set: rust.instruction_set as u64,
+        }
+    }
+}
+
+fn check_size(size: usize) -> Result {
+    let known = (size_of::<usize>()..=size_of::<dvs_options>()).contains(&size) && size.is_multiple_of(4);
+    require(known, c"size: call dvs_options_init, with a header no newer than the library")
+}
+
+impl dvs_options {
+    /// Writes the first `size` bytes.
+    pub(super) unsafe fn write(self, to: *mut Self, size: usize) -> Result {
+        check_size(size)?;
+        object(to.cast::<usize>(), field!("options"))?;
+        to.cast::<u8>().copy_from_nonoverlapping(core::ptr::from_ref(&Self { size, ..self }).cast(), size);
+        Ok(())
+    }
+
+    /// The caller's options, of any release's size.
+    #[inline(never)]
+    pub(super) unsafe fn read<'a>(from: *const Self, borrows: &mut Borrows) -> Result<Options<'a>> {
+        let size = *object(from.cast::<usize>(), field!("options"))?;
+        check_size(size)?;
+        let mut c = Self::default();
+        core::ptr::from_mut(&mut c).cast::<u8>().copy_from_nonoverlapping(from.cast(), size);
+        let flag = |value: i32, lowest| {
+            let message = c"probability_flow, denoise, pooled, given_noise: must be 0 or 1";
+            require((lowest..=1).contains(&value), message).map(|()| (value >= 0).then_some(value == 1))
+        };
+        let unknown = Error::new(Status::InvalidOption, c"preset: not a row of Table 7, such as gdss/qm9");
+        Ok(Options {
+            process: Pair { x: c.process_x.to_rust()?, adj: c.process_adj.to_rust()? },
+            solver: member(&Solver::ALL, |one| one as u32, c.solver, c"solver: not a dvs_solver")?,
+            control: c.control(borrows)?,
+            preset: name(c.preset).map(|name| Preset::named(name).ok_or(unknown)).transpose()?,
+            length: match (c.steps, c.evaluations) {
+                (0, 0) => None,
+                (steps, 0) => Some(Length::Steps(steps)),
+                (0, calls) => Some(Length::Evaluations(calls)),
+                _ => return Err(Error::new(Status::InvalidOption, c"steps, evaluations: give one of the two")),
+            },
+            corrector_steps: c.corrector_steps,
+            langevin: Langevin { snr: c.snr, scale_eps: c.scale_eps },
+            probability_flow: flag(c.probability_flow, 0)? == Some(true),
+            denoise: flag(c.denoise, -1)?,
+            pooled: flag(c.pooled, -1)?,
+            start: c.start,
+            end: given(c.end),
+            snapshot_times: borrows.read(c.snapshot_times, c.snapshot_count, field!("snapshot_times"))?,
+            max_steps: c.max_steps,
+            seed: c.seed,
+            given_noise: flag(c.given_noise, 0)? == Some(true),
+            instruction_set: instruction_set(c.instruction_set.try_into().unwrap_or(u32::MAX))?,
+        })
+    }
+
+    /// An option that belongs to another control would be ignored, so it is refused.
+    unsafe fn control<'a>(&self, borrows: &mut Borrows) -> Result<Control<'a>> {
+        let ranges = borrows.read(self.active.cast::<[f64; 2]>(), self.active_count, field!("active"))?;
+        let too_many = Error::new(Status::InvalidOption, c"active: at most 8 ranges");
+        let dvs = Dvs {
+            alpha: given(self.alpha),
+            beta: given(self.beta),
+            gamma: given(self.gamma),
+            kappa_ref: given(self.kappa_ref),
+            dt_base: given(self.dt_base),
+            dt_min: given(self.dt_min),
+            dt_max: given(self.dt_max),
+            eps_num: given(self.eps_num),
+            eps_bound: given(self.eps_bound),
+            active: heapless::Vec::from_slice(ranges).or(Err(too_many))?,
+        };
+        let all = [dvs_control::Dvs, dvs_control::Grid, dvs_control::Times];
+        let control = member(&all, |one| one as u32, self.control, c"control: not a dvs_control")?;
+        let adaptive = matches!(control, dvs_control::Dvs);
+        require(adaptive || dvs == Dvs::default(), c"kappa_ref, gamma, dt_base and their kin: need the DVS control")?;
+        require(matches!(control, dvs_control::Grid) || self.rho == 1.0, c"rho: needs the grid control")?;
+        require(matches!(control, dvs_control::Times) || self.time_count == 0, c"times: need the times control")?;
+        Ok(match control {
+            dvs_control::Dvs => Control::Dvs(dvs),
+            dvs_control::Grid => Control::Grid { rho: self.rho },
+            dvs_control::Times => Control::Times(borrows.read(self.times, self.time_count, field!("times"))?),
+        })
+    }
+}
+
+fn given(value: f64) -> Option<f64> {
+    (value != AUTO).then_some(value)
+}
+
+pub(super) fn instruction_set(number: u32) -> Result<InstructionSet> {
+    member(&InstructionSet::ALL, |one| one as u32, number, c"instruction_set: not a dvs_instruction_set")
+}
+
+export! {
+    /// Fills `options` with the defaults. `size` is `sizeof *options`.
+    fn dvs_options_init(options: *mut dvs_options, size: usize) {
+        dvs_options::default().write(options, size)
+    }
+}
+
+/// 1 if this processor has the dvs_instruction_set, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn dvs_has_instruction_set(instruction_set: u32) -> i32 {
+    #[cfg(dvs_plant_panic)]
+    assert!(instruction_set != 77);
+    self::instruction_set(instruction_set).and_then(crate::simd::Level::new).is_ok().into()
+}
