@@ -20,6 +20,10 @@ module dvs
   integer(c_int32_t), parameter :: DVS_STATUS_STEP_LIMIT = 13
   integer(c_int32_t), parameter :: DVS_STATUS_CLOCK_STALLED = 14
   integer(c_int32_t), parameter :: DVS_STATUS_INTERNAL = 15
+  integer(c_int32_t), parameter :: DVS_METHOD_FAST = 0
+  integer(c_int32_t), parameter :: DVS_METHOD_PUBLISHED = 1
+  integer(c_int32_t), parameter :: DVS_METHOD_DVS_EULER = 2
+  integer(c_int32_t), parameter :: DVS_METHOD_DVS_HEUN = 3
   integer(c_int32_t), parameter :: DVS_INSTRUCTION_SET_BEST = 0
   integer(c_int32_t), parameter :: DVS_INSTRUCTION_SET_PORTABLE = 1
   integer(c_int32_t), parameter :: DVS_INSTRUCTION_SET_AVX2 = 2
@@ -170,6 +174,13 @@ module dvs
     integer(c_int64_t) :: sequence = 0
   end type
 
+  type, bind(c) :: dvs_model_info
+    integer(c_size_t) :: features = 0
+    integer(c_size_t) :: max_nodes = 0
+    integer(c_size_t) :: parameters = 0
+    type(c_ptr) :: elements = c_null_ptr
+  end type
+
   type, bind(c) :: dvs_progress
     real(c_double) :: s = 0
     real(c_double) :: dt = 0
@@ -184,6 +195,20 @@ module dvs
   end type
 
   type, bind(c) :: dvs_arrays_f32
+    type(c_ptr) :: x = c_null_ptr
+    type(c_ptr) :: adj = c_null_ptr
+    type(c_ptr) :: factors_x = c_null_ptr
+    type(c_ptr) :: factors_adj = c_null_ptr
+    type(c_ptr) :: held_x = c_null_ptr
+    type(c_ptr) :: held_adj = c_null_ptr
+    integer(c_int32_t) :: per_graph = 0
+    type(c_ptr) :: trace = c_null_ptr
+    integer(c_size_t) :: trace_rows = 0
+    type(c_ptr) :: snapshots_x = c_null_ptr
+    type(c_ptr) :: snapshots_adj = c_null_ptr
+  end type
+
+  type, bind(c) :: dvs_arrays_f64
     type(c_ptr) :: x = c_null_ptr
     type(c_ptr) :: adj = c_null_ptr
     type(c_ptr) :: factors_x = c_null_ptr
@@ -213,20 +238,6 @@ module dvs
     type(c_ptr) :: g_adj = c_null_ptr
     type(c_ptr) :: noise_x = c_null_ptr
     type(c_ptr) :: noise_adj = c_null_ptr
-  end type
-
-  type, bind(c) :: dvs_arrays_f64
-    type(c_ptr) :: x = c_null_ptr
-    type(c_ptr) :: adj = c_null_ptr
-    type(c_ptr) :: factors_x = c_null_ptr
-    type(c_ptr) :: factors_adj = c_null_ptr
-    type(c_ptr) :: held_x = c_null_ptr
-    type(c_ptr) :: held_adj = c_null_ptr
-    integer(c_int32_t) :: per_graph = 0
-    type(c_ptr) :: trace = c_null_ptr
-    integer(c_size_t) :: trace_rows = 0
-    type(c_ptr) :: snapshots_x = c_null_ptr
-    type(c_ptr) :: snapshots_adj = c_null_ptr
   end type
 
   type, bind(c) :: dvs_request_f64
@@ -540,6 +551,130 @@ module dvs
       real(c_double), optional :: draws(*)
       type(dvs_error), optional :: error
       integer(c_int32_t) :: dvs_normal_f64
+    end function
+    function dvs_bundled_model( &
+        size) bind(c)
+      import
+      integer(c_size_t), optional :: size
+      type(c_ptr) :: dvs_bundled_model
+    end function
+    function dvs_model_open( &
+        bytes, byte_count, memory, memory_size, model, error) bind(c)
+      import
+      type(c_ptr), value :: bytes
+      integer(c_size_t), value :: byte_count
+      type(c_ptr), value :: memory
+      integer(c_size_t), value :: memory_size
+      type(c_ptr) :: model
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_open
+    end function
+    function dvs_model_describe( &
+        model, info, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_model_info), optional :: info
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_describe
+    end function
+    function dvs_model_options( &
+        model, method, options, options_size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      integer(c_int32_t), value :: method
+      type(dvs_options), optional :: options
+      integer(c_size_t), value :: options_size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_options
+    end function
+    function dvs_model_node_counts( &
+        model, seed, first_index, count, node_counts, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      integer(c_int64_t), value :: seed
+      integer(c_int64_t), value :: first_index
+      integer(c_size_t), value :: count
+      integer(c_int32_t), optional :: node_counts(*)
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_node_counts
+    end function
+    function dvs_model_workspace_size_f32( &
+        model, options, batch, size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_options), optional :: options
+      type(dvs_batch), optional :: batch
+      integer(c_size_t), optional :: size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_workspace_size_f32
+    end function
+    function dvs_model_workspace_size_f64( &
+        model, options, batch, size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_options), optional :: options
+      type(dvs_batch), optional :: batch
+      integer(c_size_t), optional :: size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_workspace_size_f64
+    end function
+    function dvs_model_sample_f32( &
+        model, options, batch, arrays, progress, workspace, workspace_size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_options), optional :: options
+      type(dvs_batch), optional :: batch
+      type(dvs_arrays_f32), optional :: arrays
+      type(dvs_progress), optional :: progress(*)
+      type(c_ptr), value :: workspace
+      integer(c_size_t), value :: workspace_size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_sample_f32
+    end function
+    function dvs_model_sample_f64( &
+        model, options, batch, arrays, progress, workspace, workspace_size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_options), optional :: options
+      type(dvs_batch), optional :: batch
+      type(dvs_arrays_f64), optional :: arrays
+      type(dvs_progress), optional :: progress(*)
+      type(c_ptr), value :: workspace
+      integer(c_size_t), value :: workspace_size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_sample_f64
+    end function
+    function dvs_model_evaluate_f32( &
+        model, batch, x, adj, running, out_x, out_adj, instruction_set, workspace, workspace_size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_batch), optional :: batch
+      real(c_float), optional :: x(*)
+      real(c_float), optional :: adj(*)
+      integer(c_int8_t), optional :: running(*)
+      real(c_float), optional :: out_x(*)
+      real(c_float), optional :: out_adj(*)
+      integer(c_int32_t), value :: instruction_set
+      type(c_ptr), value :: workspace
+      integer(c_size_t), value :: workspace_size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_evaluate_f32
+    end function
+    function dvs_model_evaluate_f64( &
+        model, batch, x, adj, running, out_x, out_adj, instruction_set, workspace, workspace_size, error) bind(c)
+      import
+      type(c_ptr), value :: model
+      type(dvs_batch), optional :: batch
+      real(c_double), optional :: x(*)
+      real(c_double), optional :: adj(*)
+      integer(c_int8_t), optional :: running(*)
+      real(c_double), optional :: out_x(*)
+      real(c_double), optional :: out_adj(*)
+      integer(c_int32_t), value :: instruction_set
+      type(c_ptr), value :: workspace
+      integer(c_size_t), value :: workspace_size
+      type(dvs_error), optional :: error
+      integer(c_int32_t) :: dvs_model_evaluate_f64
     end function
     function dvs_options_init( &
         options, size, error) bind(c)

@@ -73,6 +73,29 @@ typedef int32_t dvs_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A starting point for a model's [`Options`].
+enum dvs_method
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The authors' quality from a small part of their evaluations.
+  DVS_METHOD_FAST = 0,
+  // The authors' setting of 1000 uniform steps, with each graph's own norms.
+  DVS_METHOD_PUBLISHED = 1,
+  // DVS with the Euler solver and the authors' corrector.
+  DVS_METHOD_DVS_EULER = 2,
+  // DVS with Heun's method and the authors' corrector.
+  DVS_METHOD_DVS_HEUN = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dvs_method dvs_method;
+#else
+typedef uint32_t dvs_method;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // An instruction set to run on. All of them give the same bits.
 enum dvs_instruction_set
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -268,6 +291,9 @@ typedef struct Affine Affine;
 // X or A.
 typedef struct Side Side;
 
+// An open model. It never changes, so threads may share it, and it needs no freeing.
+typedef struct dvs_model dvs_model;
+
 // A run. It lives in its workspace, which must not move, and needs no freeing.
 typedef struct dvs_sampler_f32 dvs_sampler_f32;
 
@@ -462,6 +488,18 @@ typedef struct dvs_stream {
   uint64_t sequence;
 } dvs_stream;
 
+// What a model is for.
+typedef struct dvs_model_info {
+  // Features a node.
+  size_t features;
+  // The largest node count that it draws.
+  size_t max_nodes;
+  // The weights and biases of both networks.
+  size_t parameters;
+  // The atomic number of each feature, or null for a model of plain graphs.
+  const uint8_t *elements;
+} dvs_model_info;
+
 // Where one graph stands after its latest step. A trace holds one of these a step.
 typedef struct dvs_progress {
   // The clock. The latest step began at `s - dt`.
@@ -506,6 +544,26 @@ typedef struct dvs_arrays_f32 {
   float *snapshots_adj;
 } dvs_arrays_f32;
 
+// The state, which a run changes in place, and optional arrays. Start from all zeros.
+typedef struct dvs_arrays_f64 {
+  double *x;
+  double *adj;
+  // For a raw drift, each element's factor on g, 0 or more.
+  const double *factors_x;
+  const double *factors_adj;
+  // For inpainting, each held element's clean value, and NaN for each free one.
+  const double *held_x;
+  const double *held_adj;
+  // 0: the factors and held values are one graph's, which stands for all. 1: each has its own.
+  int32_t per_graph;
+  // Graphs x trace_rows: each graph's progress after each of its first steps.
+  struct dvs_progress *trace;
+  size_t trace_rows;
+  // One whole state for each snapshot time.
+  double *snapshots_x;
+  double *snapshots_adj;
+} dvs_arrays_f64;
+
 // "Evaluate the model on this state, at these times." It covers the whole batch, in order.
 typedef struct dvs_request_f32 {
   size_t graphs;
@@ -534,26 +592,6 @@ typedef struct dvs_request_f32 {
 
 // Fills the request's output and returns 0. Any other value pauses the run.
 typedef int32_t (*dvs_drift_f32)(const struct dvs_request_f32 *request, void *user);
-
-// The state, which a run changes in place, and optional arrays. Start from all zeros.
-typedef struct dvs_arrays_f64 {
-  double *x;
-  double *adj;
-  // For a raw drift, each element's factor on g, 0 or more.
-  const double *factors_x;
-  const double *factors_adj;
-  // For inpainting, each held element's clean value, and NaN for each free one.
-  const double *held_x;
-  const double *held_adj;
-  // 0: the factors and held values are one graph's, which stands for all. 1: each has its own.
-  int32_t per_graph;
-  // Graphs x trace_rows: each graph's progress after each of its first steps.
-  struct dvs_progress *trace;
-  size_t trace_rows;
-  // One whole state for each snapshot time.
-  double *snapshots_x;
-  double *snapshots_adj;
-} dvs_arrays_f64;
 
 // "Evaluate the model on this state, at these times." It covers the whole batch, in order.
 typedef struct dvs_request_f64 {
@@ -824,6 +862,102 @@ dvs_status dvs_normal_f64(struct dvs_stream *stream,
                           size_t count,
                           double *draws,
                           struct dvs_error *error);
+
+// The file of the bundled model, for molecules with up to nine atoms of C, N, O and F. `size` gets
+// its length. A static link includes it only if this is called.
+const void *dvs_bundled_model(size_t *size);
+
+// Checks a model file, and puts a handle to it in `memory`, which holds DVS_MODEL_SIZE bytes.
+// The file is read in place: both must outlive the handle, at any alignment.
+dvs_status dvs_model_open(const void *bytes,
+                          size_t byte_count,
+                          void *memory,
+                          size_t memory_size,
+                          const struct dvs_model **model,
+                          struct dvs_error *error);
+
+// Describes a model.
+dvs_status dvs_model_describe(const struct dvs_model *model,
+                              struct dvs_model_info *info,
+                              struct dvs_error *error);
+
+// Fills `options` for a dvs_method on this model. `options_size` is `sizeof *options`.
+dvs_status dvs_model_options(const struct dvs_model *model,
+                             uint32_t method,
+                             struct dvs_options *options,
+                             size_t options_size,
+                             struct dvs_error *error);
+
+// Draws the node counts of `count` samples from the model's histogram.
+dvs_status dvs_model_node_counts(const struct dvs_model *model,
+                                 uint64_t seed,
+                                 uint64_t first_index,
+                                 size_t count,
+                                 uint32_t *node_counts,
+                                 struct dvs_error *error);
+
+// The bytes of workspace for dvs_model_sample, or with null `options` for dvs_model_evaluate.
+// Unless the run is pooled, they stop growing at 16 graphs.
+dvs_status dvs_model_workspace_size_f32(const struct dvs_model *model,
+                                        const struct dvs_options *options,
+                                        const struct dvs_batch *batch,
+                                        size_t *size,
+                                        struct dvs_error *error);
+
+// The same in double precision.
+dvs_status dvs_model_workspace_size_f64(const struct dvs_model *model,
+                                        const struct dvs_options *options,
+                                        const struct dvs_batch *batch,
+                                        size_t *size,
+                                        struct dvs_error *error);
+
+// Fills the state in `arrays` with samples. `progress` is null, or gets one entry a graph. A
+// run that starts after 0 goes on from the given state, and not from the prior.
+dvs_status dvs_model_sample_f32(const struct dvs_model *model,
+                                const struct dvs_options *options,
+                                const struct dvs_batch *batch,
+                                const struct dvs_arrays_f32 *arrays,
+                                struct dvs_progress *progress,
+                                void *workspace,
+                                size_t workspace_size,
+                                struct dvs_error *error);
+
+// The same in double precision.
+dvs_status dvs_model_sample_f64(const struct dvs_model *model,
+                                const struct dvs_options *options,
+                                const struct dvs_batch *batch,
+                                const struct dvs_arrays_f64 *arrays,
+                                struct dvs_progress *progress,
+                                void *workspace,
+                                size_t workspace_size,
+                                struct dvs_error *error);
+
+// The networks' raw outputs, computed in f32 on a dvs_instruction_set. `running` is null, or
+// 0 for each graph to pass over. A drift callback may call this.
+dvs_status dvs_model_evaluate_f32(const struct dvs_model *model,
+                                  const struct dvs_batch *batch,
+                                  const float *x,
+                                  const float *adj,
+                                  const uint8_t *running,
+                                  float *out_x,
+                                  float *out_adj,
+                                  uint32_t instruction_set,
+                                  void *workspace,
+                                  size_t workspace_size,
+                                  struct dvs_error *error);
+
+// The same in double precision.
+dvs_status dvs_model_evaluate_f64(const struct dvs_model *model,
+                                  const struct dvs_batch *batch,
+                                  const double *x,
+                                  const double *adj,
+                                  const uint8_t *running,
+                                  double *out_x,
+                                  double *out_adj,
+                                  uint32_t instruction_set,
+                                  void *workspace,
+                                  size_t workspace_size,
+                                  struct dvs_error *error);
 
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 dvs_status dvs_options_init(struct dvs_options *options, size_t size, struct dvs_error *error);

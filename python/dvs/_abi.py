@@ -21,6 +21,10 @@ DVS_STATUS_TOO_STIFF = 12
 DVS_STATUS_STEP_LIMIT = 13
 DVS_STATUS_CLOCK_STALLED = 14
 DVS_STATUS_INTERNAL = 15
+DVS_METHOD_FAST = 0
+DVS_METHOD_PUBLISHED = 1
+DVS_METHOD_DVS_EULER = 2
+DVS_METHOD_DVS_HEUN = 3
 DVS_INSTRUCTION_SET_BEST = 0
 DVS_INSTRUCTION_SET_PORTABLE = 1
 DVS_INSTRUCTION_SET_AVX2 = 2
@@ -192,6 +196,15 @@ class dvs_stream(c.Structure):
     )
 
 
+class dvs_model_info(c.Structure):
+    _fields_ = (
+        ("features", c.c_size_t),
+        ("max_nodes", c.c_size_t),
+        ("parameters", c.c_size_t),
+        ("elements", c.c_void_p),
+    )
+
+
 class dvs_progress(c.Structure):
     _fields_ = (
         ("s", c.c_double),
@@ -208,6 +221,22 @@ class dvs_progress(c.Structure):
 
 
 class dvs_arrays_f32(c.Structure):
+    _fields_ = (
+        ("x", c.c_void_p),
+        ("adj", c.c_void_p),
+        ("factors_x", c.c_void_p),
+        ("factors_adj", c.c_void_p),
+        ("held_x", c.c_void_p),
+        ("held_adj", c.c_void_p),
+        ("per_graph", c.c_int32),
+        ("trace", c.c_void_p),
+        ("trace_rows", c.c_size_t),
+        ("snapshots_x", c.c_void_p),
+        ("snapshots_adj", c.c_void_p),
+    )
+
+
+class dvs_arrays_f64(c.Structure):
     _fields_ = (
         ("x", c.c_void_p),
         ("adj", c.c_void_p),
@@ -240,22 +269,6 @@ class dvs_request_f32(c.Structure):
         ("g_adj", c.c_void_p),
         ("noise_x", c.c_void_p),
         ("noise_adj", c.c_void_p),
-    )
-
-
-class dvs_arrays_f64(c.Structure):
-    _fields_ = (
-        ("x", c.c_void_p),
-        ("adj", c.c_void_p),
-        ("factors_x", c.c_void_p),
-        ("factors_adj", c.c_void_p),
-        ("held_x", c.c_void_p),
-        ("held_adj", c.c_void_p),
-        ("per_graph", c.c_int32),
-        ("trace", c.c_void_p),
-        ("trace_rows", c.c_size_t),
-        ("snapshots_x", c.c_void_p),
-        ("snapshots_adj", c.c_void_p),
     )
 
 
@@ -305,6 +318,17 @@ FUNCTIONS: dict[str, tuple[type, list[type]]] = {
     "dvs_heun_correct_f64": (c.c_int32, [c.c_void_p, c.c_double, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p]),
     "dvs_normal_f32": (c.c_int32, [c.c_void_p, c.c_size_t, c.c_void_p, c.c_void_p]),
     "dvs_normal_f64": (c.c_int32, [c.c_void_p, c.c_size_t, c.c_void_p, c.c_void_p]),
+    "dvs_bundled_model": (c.c_void_p, [c.c_void_p]),
+    "dvs_model_open": (c.c_int32, [c.c_void_p, c.c_size_t, c.c_void_p, c.c_size_t, c.c_void_p, c.c_void_p]),
+    "dvs_model_describe": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p]),
+    "dvs_model_options": (c.c_int32, [c.c_void_p, c.c_uint32, c.c_void_p, c.c_size_t, c.c_void_p]),
+    "dvs_model_node_counts": (c.c_int32, [c.c_void_p, c.c_uint64, c.c_uint64, c.c_size_t, c.c_void_p, c.c_void_p]),
+    "dvs_model_workspace_size_f32": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p]),
+    "dvs_model_workspace_size_f64": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p]),
+    "dvs_model_sample_f32": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p]),
+    "dvs_model_sample_f64": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p]),
+    "dvs_model_evaluate_f32": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_uint32, c.c_void_p, c.c_size_t, c.c_void_p]),
+    "dvs_model_evaluate_f64": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_uint32, c.c_void_p, c.c_size_t, c.c_void_p]),
     "dvs_options_init": (c.c_int32, [c.c_void_p, c.c_size_t, c.c_void_p]),
     "dvs_has_instruction_set": (c.c_int32, [c.c_uint32]),
     "dvs_workspace_size_f32": (c.c_int32, [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p]),

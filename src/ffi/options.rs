@@ -163,7 +163,9 @@ impl dvs_process {
         }
     }
 
-    pub(super) fn score(sde: Sde, prediction: Prediction) -> Self {
+    /// A model's processes are score SDEs.
+    fn of_model(process: Process) -> Self {
+        let Process::Score(sde, prediction) = process else { return Self::default() };
         let (kind, low, high) = match sde {
             Sde::Vp { beta_min, beta_max } => (dvs_kind::Vp, beta_min, beta_max),
             Sde::SubVp { beta_min, beta_max } => (dvs_kind::SubVp, beta_min, beta_max),
@@ -223,6 +225,28 @@ fn check_size(size: usize) -> Result {
 }
 
 impl dvs_options {
+    /// The fields that a model's methods set.
+    pub(super) fn of_method(rust: &Options) -> Self {
+        let mut c = Self {
+            process_x: dvs_process::of_model(rust.process.x),
+            process_adj: dvs_process::of_model(rust.process.adj),
+            solver: rust.solver as u32,
+            corrector_steps: rust.corrector_steps,
+            snr: rust.langevin.snr,
+            scale_eps: rust.langevin.scale_eps,
+            ..Self::default()
+        };
+        if let Control::Grid { rho } = rust.control {
+            (c.control, c.rho) = (dvs_control::Grid as u32, rho);
+        }
+        match rust.length {
+            Some(Length::Steps(count)) => c.steps = count,
+            Some(Length::Evaluations(count)) => c.evaluations = count,
+            None => {}
+        }
+        c
+    }
+
     /// Writes the first `size` bytes.
     pub(super) unsafe fn write(self, to: *mut Self, size: usize) -> Result {
         check_size(size)?;
@@ -265,7 +289,7 @@ impl dvs_options {
             max_steps: c.max_steps,
             seed: c.seed,
             given_noise: flag(c.given_noise, 0)? == Some(true),
-            instruction_set: instruction_set(c.instruction_set.try_into().unwrap_or(u32::MAX))?,
+            instruction_set: to_instruction_set(c.instruction_set.try_into().unwrap_or(u32::MAX))?,
         })
     }
 
@@ -303,7 +327,7 @@ fn given(value: f64) -> Option<f64> {
     (value != AUTO).then_some(value)
 }
 
-pub(super) fn instruction_set(number: u32) -> Result<InstructionSet> {
+pub(super) fn to_instruction_set(number: u32) -> Result<InstructionSet> {
     member(&InstructionSet::ALL, |one| one as u32, number, c"instruction_set: not a dvs_instruction_set")
 }
 
@@ -319,5 +343,5 @@ export! {
 pub extern "C" fn dvs_has_instruction_set(instruction_set: u32) -> i32 {
     #[cfg(dvs_plant_panic)]
     assert!(instruction_set != 77);
-    self::instruction_set(instruction_set).and_then(crate::simd::Level::new).is_ok().into()
+    to_instruction_set(instruction_set).and_then(crate::simd::Level::new).is_ok().into()
 }

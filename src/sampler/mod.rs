@@ -170,6 +170,16 @@ impl<'a, T: Real> Sampler<'a, T> {
         self.machine.slots.progress
     }
 
+    /// Copies each slot's progress to its graph's place in `all`, if that has one.
+    #[cfg(feature = "gdss")]
+    pub(crate) fn scatter_progress(&self, all: &mut [Progress]) {
+        for (&row, own) in self.machine.slots.rows.iter().zip(self.progress()) {
+            if let Some(place) = all.get_mut(row) {
+                *place = *own;
+            }
+        }
+    }
+
     /// Moves the end to a later time. Graphs that had finished run on, with a new allowance of
     /// steps or evaluations.
     pub fn extend(&mut self, end: f64) -> Result {

@@ -1,0 +1,135 @@
+//! How a tile of equal-sized graphs lies in memory.
+//!
+//! Vectors run along rows and never along a sum, so a graph's bits do not depend on its tile. For
+//! G graphs of n nodes, node i of graph g is row i G + g. Pairs are laid out by their distance d
+//! round a circle of the nodes: (i, i + d mod n) is row (d - 1) n G + i G + g, for d up to n / 2.
+//! So the far ends of consecutive pairs are consecutive nodes, and one graph fills the lanes as
+//! well as many do. A node column is followed by a copy of itself, which makes "mod n" a plain
+//! offset.
+
+use core::cell::Cell;
+
+use crate::simd::{Isa, Level, MAX_LANES, Strided, Vector};
+
+/// The most graphs in a tile.
+pub const MAX_GRAPHS: usize = MAX_LANES;
+
+pub type Cells<'a> = &'a [Cell<f32>];
+
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub level: Level,
+    pub nodes: usize,
+    pub graphs: usize,
+}
+
+impl Tile {
+    pub fn node_rows(&self) -> usize {
+        self.nodes * self.graphs
+    }
+
+    pub fn pair_rows(&self) -> usize {
+        self.nodes * self.nodes.saturating_sub(1) / 2 * self.graphs
+    }
+
+    /// The stride of node columns that are not repeated.
+    pub fn narrow(&self) -> usize {
+        stride(self.node_rows())
+    }
+
+    /// The stride of node columns that are.
+    pub fn wide(&self) -> usize {
+        stride(2 * self.node_rows() + MAX_LANES - 2)
+    }
+
+    /// The stride of pair columns.
+    pub fn pairs(&self) -> usize {
+        stride(self.pair_rows() + MAX_LANES - 1)
+    }
+
+    /// For each distance d: (d, its first pair row, its rows). With an even n the last distance
+    /// has half as many, since (i, i + n / 2) comes round twice.
+    pub fn distances(&self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
+        let (each, all) = (self.node_rows(), self.pair_rows());
+        (0..self.nodes / 2).map(move |k| (k + 1, k * each, each.min(all - k * each)))
+    }
+}
+
+/// Whole vectors, and never a large power of two, whose columns would share cache sets.
+fn stride(rows: usize) -> usize {
+    let padded = rows.next_multiple_of(MAX_LANES);
+    if padded.is_multiple_of(8 * MAX_LANES) { padded + MAX_LANES } else { padded }
+}
+
+/// Columns of numbers, `stride` apart. Loops may run past a column's rows to the end of a vector;
+/// what they leave there never reaches a real row.
+#[derive(Clone, Copy)]
+pub struct Columns<'a> {
+    pub cells: Cells<'a>,
+    pub stride: usize,
+}
+
+impl<'a> Columns<'a> {
+    /// Splits `count` columns off the start of `free`.
+    #[inline(always)]
+    pub fn take(free: &mut Cells<'a>, count: usize, stride: usize) -> Option<Self> {
+        Some(Self { cells: free.split_off(..count * stride)?, stride })
+    }
+
+    /// The same columns from this column and row on.
+    #[inline(always)]
+    pub fn from(self, column: usize, row: usize) -> Option<Self> {
+        Some(Self { cells: self.cells.get(column * self.stride + row..)?, ..self })
+    }
+
+    #[inline(always)]
+    pub fn column(self, column: usize) -> Option<Cells<'a>> {
+        Some(self.from(column, 0)?.cells)
+    }
+
+    /// `rows` rows from `row` on, of the first `count` columns.
+    #[inline(always)]
+    pub fn windows(self, count: usize, row: usize, rows: usize) -> Option<Strided<'a, Cell<f32>>> {
+        Strided::new(self.cells.get(row..)?, self.stride, count, rows)
+    }
+}
+
+/// The first row of each vector that covers `rows` rows.
+#[inline(always)]
+pub fn vectors<I: Isa>(_: I, rows: usize) -> impl Iterator<Item = usize> {
+    (0..rows.div_ceil(I::F32::LANES)).map(|k| k * I::F32::LANES)
+}
+
+#[inline(always)]
+pub fn load<I: Isa>(isa: I, from: Cells, row: usize) -> Option<I::F32> {
+    I::F32::load(isa, from.get(row..)?)
+}
+
+/// Writes `f` of each of `rows` rows, in whole vectors and in rising order.
+#[inline(always)]
+pub fn map<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize, f: impl Fn(I::F32) -> I::F32) -> Option<()> {
+    let (lanes, count) = (I::F32::LANES, rows.div_ceil(I::F32::LANES));
+    if count > 0 {
+        let (from, to) = (Strided::new(from, lanes, count, lanes)?, Strided::new(to, lanes, count, lanes)?);
+        for k in 0..count {
+            f(I::F32::load(isa, from.get(k)?)?).store(to.get(k)?)?;
+        }
+    }
+    Some(())
+}
+
+#[inline(always)]
+pub fn copy<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize) -> Option<()> {
+    map(isa, from, to, rows, #[inline(always)] |vector| vector)
+}
+
+/// Follows each of `count` node columns with a copy of all but its last node.
+#[inline(always)]
+pub fn repeat<I: Isa>(isa: I, tile: &Tile, columns: Columns, count: usize) -> Option<()> {
+    let rows = tile.node_rows();
+    for k in 0..count {
+        let column = columns.column(k)?;
+        copy(isa, column, column.get(rows..)?, rows - tile.graphs)?;
+    }
+    Some(())
+}
