@@ -1,6 +1,7 @@
 """Between RDKit molecules and arrays of bond orders and atomic numbers."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,52 @@ def to_rdkit(atoms: Sequence[int], bonds: Sequence[Sequence[int]]) -> Any:
     return molecule.GetMol() if kept and not failed else None
 
 
-def main_piece(molecule: Any, first: bool) -> Any:
-    """The largest connected piece, or with `first` the one that holds the first atom."""
-    pieces = Chem.GetMolFrags(molecule, asMols=True)
-    return pieces[0] if first else max(pieces, key=lambda piece: piece.GetNumAtoms())
+class Screened:
+    """The valid molecules among some samples. Of one that fell apart, only a piece is kept."""
+
+    def __init__(self, samples: Sequence[Any], first_index: int, has_scaffold: bool) -> None:
+        self.total, self.trimmed = len(samples), 0
+        self.indices = [k for k, sample in enumerate(samples, first_index) if sample is not None]
+        self.molecules = [self._piece(sample, has_scaffold) for sample in samples if sample is not None]
+        self.smiles = [Chem.MolToSmiles(molecule) for molecule in self.molecules]
+
+    def _piece(self, molecule: Any, first: bool) -> Any:
+        """The largest connected piece, or the one that holds the `first` atom."""
+        if len(Chem.GetMolFrags(molecule)) == 1:
+            return molecule
+        self.trimmed += 1
+        pieces = Chem.GetMolFrags(molecule, asMols=True)
+        return pieces[0] if first else max(pieces, key=lambda piece: piece.GetNumAtoms())
+
+    def summary(self) -> str:
+        valid, unique = len(self.smiles), len(set(self.smiles))
+        return f"{valid} valid ({valid / max(self.total, 1):.1%}), {unique} of them unique"
+
+    def changes(self) -> str:
+        return f"{self.total - len(self.smiles)} invalid dropped, {self.trimmed} cut down to one connected piece"
+
+    def sdf(self) -> Iterator[str]:
+        """Records with 2-D coordinates, named by sample index."""
+        for index, molecule in zip(self.indices, self.molecules, strict=True):
+            molecule.SetProp("_Name", f"sample-{index}")
+            yield f"{Chem.MolToMolBlock(molecule)}$$$$\n"
+
+    def graphs(self) -> Iterator[Any]:
+        import networkx as nx
+
+        for molecule in self.molecules:
+            bonds, atoms = from_rdkit(Chem.Mol(molecule))
+            graph = nx.from_numpy_array(bonds.astype(int), edge_attr="order")
+            nx.set_node_attributes(graph, dict(enumerate(atoms.tolist())), "element")
+            yield graph
+
+    def picture(self) -> bytes:
+        """A PNG with a grid of drawings."""
+        from rdkit.Chem.Draw import rdMolDraw2D
+
+        columns = max(math.ceil(math.sqrt(2 * len(self.molecules))), 1)
+        rows = max(math.ceil(len(self.molecules) / columns), 1)
+        canvas = rdMolDraw2D.MolDraw2DCairo(180 * columns, 160 * rows, 180, 160)
+        canvas.DrawMolecules(self.molecules, legends=self.smiles)
+        canvas.FinishDrawing()
+        return bytes(canvas.GetDrawingText())

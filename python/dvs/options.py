@@ -93,6 +93,8 @@ class Settings:
             case "span":
                 start, end = value
                 c.start, c.end = float(start), _abi.DVS_AUTO if end is None else float(end)
+            case "grid" if value == "dvs":
+                c.control, c.rho = _abi.DVS_CONTROL_DVS, 1.0
             case "grid":
                 c.control, c.rho = _abi.DVS_CONTROL_GRID, float(GRIDS.get(value, value))
             case "times":

@@ -1,0 +1,5 @@
+"""`python -m dvs`."""
+
+from .cli import main
+
+main()
