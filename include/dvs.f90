@@ -35,7 +35,7 @@ module dvs
   integer(c_int32_t), parameter :: DVS_SOLVER_REVERSE_DIFFUSION = 3
   integer(c_int32_t), parameter :: DVS_SOLVER_S4 = 4
   integer(c_int32_t), parameter :: DVS_SOLVER_MERGED = 5
-  integer(c_int32_t), parameter :: DVS_SOLVER_EXPONENTIAL = 6
+  integer(c_int32_t), parameter :: DVS_SOLVER_AVERAGED = 6
   integer(c_int32_t), parameter :: DVS_EDGES_UNDIRECTED = 0
   integer(c_int32_t), parameter :: DVS_EDGES_DIRECTED = 1
   integer(c_int32_t), parameter :: DVS_EDGES_ABSENT = 2
@@ -901,4 +901,18 @@ module dvs
       integer(c_int32_t) :: dvs_sampler_restore_f64
     end function
   end interface
+
+contains
+  ! An error's message, as a Fortran string.
+  function dvs_message(error) result(text)
+    type(dvs_error), intent(in) :: error
+    character(len=:), allocatable :: text
+    character(kind=c_char), pointer :: letters(:)
+    text = ''
+    if (.not. c_associated(error%message)) return
+    call c_f_pointer(error%message, letters, [1024])
+    do while (letters(len(text) + 1) /= c_null_char)
+      text = text // letters(len(text) + 1)
+    end do
+  end function
 end module

@@ -139,8 +139,8 @@ enum dvs_solver
   DVS_SOLVER_S4 = 4,
   // An Euler step and a Langevin step from one evaluation.
   DVS_SOLVER_MERGED = 5,
-  // The exact step for a fixed guess at the clean graph.
-  DVS_SOLVER_EXPONENTIAL = 6,
+  // The merged step with its noise averaged over two steps, which allows far longer ones.
+  DVS_SOLVER_AVERAGED = 6,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

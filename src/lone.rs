@@ -70,7 +70,8 @@ pub fn step<T: Real>(
     Status::InvalidShape.unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
     options.check_method(&batch.shape)?;
     require(s.is_finite() && non_negative(dt), c"s, dt: must be finite, with dt 0 or more")?;
-    require(options.solver != Solver::HeunQuietTrial, c"solver: the quiet trial needs a sampler")?;
+    let remembers = matches!(options.solver, Solver::HeunQuietTrial | Solver::Averaged);
+    require(!remembers, c"solver: this one needs a sampler, to remember its noise")?;
     for process in batch.shape.sides().map(|side| options.process[side]) {
         require(process != Process::Drift(Schedule::Given), c"schedule: pass g as a constant")?;
         let inside = s >= 0.0 && s < 1.0 && s + dt <= 1.0;

@@ -127,8 +127,23 @@ def fortran(header: Header) -> str:
         lines += [f"    function {head.name}( &", f"        {names}) bind(c)", "      import"]
         lines += [f"      {parameter(p)}" for p in parameters]
         lines += [f"      {value(head)} :: {head.name}", "    end function"]
-    return "\n".join([*lines, "  end interface", "end module", ""])
+    return "\n".join([*lines, "  end interface", FORTRAN_MESSAGE, "end module", ""])
 
+
+FORTRAN_MESSAGE = """
+contains
+  ! An error's message, as a Fortran string.
+  function dvs_message(error) result(text)
+    type(dvs_error), intent(in) :: error
+    character(len=:), allocatable :: text
+    character(kind=c_char), pointer :: letters(:)
+    text = ''
+    if (.not. c_associated(error%message)) return
+    call c_f_pointer(error%message, letters, [1024])
+    do while (letters(len(text) + 1) /= c_null_char)
+      text = text // letters(len(text) + 1)
+    end do
+  end function"""
 
 # C does not say whether a pointer is to one value or to many. These are the exceptions to the
 # rule that structs come singly and numbers in arrays.

@@ -22,7 +22,7 @@ def _add_run_options(parser: argparse.ArgumentParser, method: str) -> None:
     add("--method", choices=("fast", "published", "dvs-euler", "dvs-heun"), help=f"default {method}")
     add("--evaluations", type=int, metavar="K", help="at most K model calls a sample")
     add = parser.add_argument_group("changes to the method").add_argument
-    add("--solver", help="euler, heun, reverse-diffusion, s4, merged or anchored")
+    add("--solver", help="euler, heun, reverse-diffusion, s4, merged or averaged")
     add("--steps", type=int, help="exactly this many steps")
     add("--grid", type=_grid, help="uniform, quadratic, a power, or dvs for no fixed grid")
     add("--corrector", choices=("langevin", "none"))

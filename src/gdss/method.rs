@@ -3,7 +3,7 @@
 use super::Model;
 use crate::control::{Control, Length};
 use crate::sampler::Options;
-use crate::solver::Solver;
+use crate::solver::{Langevin, Solver};
 
 /// A starting point for a model's [`Options`].
 #[repr(u32)]
@@ -33,7 +33,14 @@ impl Model<'_> {
         // S4 has its Langevin step inside it.
         let corrector_steps = u32::from(corrects || predictor == Solver::S4);
         match method {
-            Method::Fast => Options { solver: Solver::Merged, control: Control::Grid { rho: 1.0 }, length: Some(Length::Evaluations(100)), ..base },
+            Method::Fast => Options {
+                solver: Solver::Averaged,
+                control: Control::Grid { rho: 1.0 },
+                // Larger graphs have more that can go wrong, and take longer to mend.
+                length: Some(Length::Evaluations((5 * self.max_nodes() as u32 + 5).clamp(50, 400))),
+                langevin: Langevin { snr: f64::from(corrector_steps) * langevin.snr, ..langevin },
+                ..base
+            },
             Method::Published => Options {
                 solver: predictor,
                 control: Control::Grid { rho: 1.0 },

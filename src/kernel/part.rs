@@ -97,6 +97,12 @@ impl Move {
         Self { update, ..Self::default() }
     }
 
+    /// The same noise and held values, with no drift.
+    pub fn noise_alone(&self) -> Self {
+        let update = Update { noise: self.update.noise, ..Update::default() };
+        Self { update, remember: None, marginal: self.marginal }
+    }
+
     /// Whether the result is sure to be finite, given the `size` of a [`Reading`].
     pub fn fits<T: Real>(&self, size: f64) -> bool {
         let Update { change, previous, noise } = self.update;

@@ -13,6 +13,7 @@ use crate::error::{Error, Result, Status};
 use crate::kernel::{Move, Noise, Part, Scratch};
 use crate::noise::{Purpose, Stream};
 use crate::simd::Real;
+use crate::solver::Solver;
 
 /// A run, apart from the buffers that its model fills. It has a slot for each graph that it moves.
 pub(crate) struct Machine<'a, T> {
@@ -28,9 +29,10 @@ impl<T: Real> Machine<'_, T> {
     /// Puts graph `row` at its start, in `slot`.
     pub fn begin(&mut self, slot: usize, row: usize, arrays: &mut Arrays<T>) -> Option<()> {
         let options = self.plan.options;
-        let stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, options.start);
         let (clock, allowance) = (options.start, self.plan.allowance());
-        let mut record = Record { stream, clock, allowance, ..bytemuck::Zeroable::zeroed() };
+        let derive = |purpose| Stream::derive(options.seed, self.batch.index(row), purpose, clock);
+        let (stream, earlier) = (derive(Purpose::Run), derive(Purpose::BeforeRun));
+        let mut record = Record { stream, earlier, clock, allowance, ..bytemuck::Zeroable::zeroed() };
         *self.slots.rows.get_mut(slot)? = row;
         for side in self.plan.shape.sides().filter(|&side| !arrays.held[side].is_empty()) {
             let hold = Move { marginal: self.plan.held_marginal(side, &record), ..Move::default() };
@@ -109,6 +111,7 @@ impl<T: Real> Machine<'_, T> {
         }
 
         let continues = record.stage > options.corrector_steps;
+        let echoes = record.stage == options.corrector_steps && options.solver == Solver::Averaged;
         (progress.stepped, progress.evaluations) = (0, progress.evaluations.saturating_add(1));
         let mut moves = match plan.decide((&mut record, &mut progress), &at, &pool) {
             Ok(moves) => moves,
@@ -128,6 +131,8 @@ impl<T: Real> Machine<'_, T> {
         for slot in group.clone() {
             let (own, row) = (self.slots.records.get(slot)?, *self.slots.rows.get(slot)?);
             (record.stream, record.moved) = (own.stream, if continues { own.moved } else { 0.0 });
+            let mut earlier = own.earlier;
+            record.earlier = if echoes { own.stream } else { earlier };
             let (plan, batch) = (&self.plan, &self.batch);
             for side in plan.shape.sides() {
                 let mut noise = Noise::new(batch.block(answer.noise[side], side, slot), &mut record.stream);
@@ -135,6 +140,9 @@ impl<T: Real> Machine<'_, T> {
                 let mut part = self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
                 let z = batch.block_mut(arrays.state[side], side, row);
                 record.moved += part.write(z, &moves[side], &mut noise, group.len() == 1)?;
+                if echoes {
+                    part.write(z, &moves[side].noise_alone(), &mut Noise::Drawn(&mut earlier), false)?;
+                }
             }
             if progress.stepped == 1 {
                 arrays.record(batch, row, &progress, from..to);
@@ -149,7 +157,7 @@ impl<T: Real> Machine<'_, T> {
         for slot in group {
             let (mut record, mut progress) = (*self.slots.records.get(slot)?, *self.slots.progress.get(slot)?);
             // A state that blows up while the guard is at its floor does so from stiffness.
-            let stiff = record.memory.strikes > 0 && status == Status::Overflow;
+            let stiff = record.memory.strikes > 0 && matches!(status, Status::Overflow | Status::NotFinite);
             if slot == culprit {
                 progress.status = if stiff { Status::TooStiff } else { status } as i32;
             }

@@ -59,6 +59,8 @@ impl<'a> Options<'a> {
     /// Refuses a process, solver and corrector that do not go together.
     pub(crate) fn check_method(&self, shape: &Shape) -> Result {
         self.langevin.check()?;
+        let replays = self.given_noise && self.solver == crate::solver::Solver::Averaged;
+        require(!replays, c"given_noise: the averaged solver draws its own")?;
         require(self.corrector_steps <= MAX_CORRECTOR_STEPS, c"corrector_steps: at most 1000")?;
         self.processes(shape).try_for_each(|process| {
             process.check()?;

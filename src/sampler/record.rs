@@ -37,6 +37,8 @@ pub struct Progress {
 pub(crate) struct Record {
     pub memory: Memory,
     pub stream: Stream,
+    /// The stream as the previous predictor found it, to replay that draw.
+    pub earlier: Stream,
     /// The time of the next evaluation.
     pub clock: f64,
     /// |z - previous z|^2 over the latest step.

@@ -1,7 +1,7 @@
 //! Solvers. Each is one function that picks the scalars of the kernel's [`Update`].
 
+mod averaged;
 mod euler;
-mod exponential;
 pub(crate) mod heun;
 pub(crate) mod langevin;
 mod merged;
@@ -30,8 +30,8 @@ pub enum Solver {
     S4 = 4,
     /// An Euler step and a Langevin step from one evaluation.
     Merged = 5,
-    /// The exact step for a fixed guess at the clean graph.
-    Exponential = 6,
+    /// The merged step with its noise averaged over two steps, which allows far longer ones.
+    Averaged = 6,
 }
 
 /// All that a solver knows of one step of X or of A.
@@ -63,7 +63,7 @@ impl Step<'_> {
 
 impl Solver {
     /// Every solver.
-    pub const ALL: [Self; 7] = [Self::Euler, Self::Heun, Self::HeunQuietTrial, Self::ReverseDiffusion, Self::S4, Self::Merged, Self::Exponential];
+    pub const ALL: [Self; 7] = [Self::Euler, Self::Heun, Self::HeunQuietTrial, Self::ReverseDiffusion, Self::S4, Self::Merged, Self::Averaged];
 
     /// The update of a step's first or only stage.
     #[inline]
@@ -77,7 +77,7 @@ impl Solver {
             (Self::ReverseDiffusion, _) => reverse::update(step),
             (Self::S4, _) => s4::update(step),
             (Self::Merged, _) => merged::update(step),
-            (Self::Exponential, _) => exponential::update(step),
+            (Self::Averaged, _) => averaged::update(step),
         }
     }
 
@@ -87,22 +87,22 @@ impl Solver {
 
     /// Whether it takes a Langevin step of its own, and so needs the norms of the score and noise.
     pub(crate) fn uses_langevin(self) -> bool {
-        matches!(self, Self::S4 | Self::Merged | Self::Exponential)
+        matches!(self, Self::S4 | Self::Merged | Self::Averaged)
     }
 
     /// Refuses a process for which the method is not defined.
     pub(crate) fn check(self, process: &Process) -> Result {
         match self {
             Self::Euler | Self::Heun | Self::HeunQuietTrial => Ok(()),
-            Self::ReverseDiffusion => require(
+            Self::ReverseDiffusion | Self::Averaged => require(
                 matches!(process, Process::Score(..)),
-                c"solver: reverse diffusion needs a score SDE",
+                c"solver: this one needs a score SDE",
             ),
             Self::S4 => require(
                 matches!(process, Process::Score(Sde::Vp { .. } | Sde::Ve { .. }, _)),
                 c"solver: S4 needs VP or VE",
             ),
-            Self::Merged | Self::Exponential => {
+            Self::Merged => {
                 require(process.is_generative(), c"solver: this one needs a score SDE or a bridge")
             }
         }

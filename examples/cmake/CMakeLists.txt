@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.18)
+project(dvs_examples C CXX Fortran)
+
+# Either finds an installed dvs, or with -DDVS_SOURCE=... builds it from a checkout.
+if(DVS_SOURCE)
+  add_subdirectory(${DVS_SOURCE} dvs)
+else()
+  find_package(dvs 0.1 REQUIRED)
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+enable_testing()
+foreach(kind static shared)
+  add_executable(c_${kind} ../c/molecules.c)
+  add_executable(cpp_${kind} ../cpp/decay.cpp)
+  add_executable(fortran_${kind} ${dvs_FORTRAN_MODULE} ../fortran/decay.f90)
+  set_target_properties(fortran_${kind} PROPERTIES Fortran_MODULE_DIRECTORY modules_${kind})
+  foreach(language c cpp fortran)
+    target_link_libraries(${language}_${kind} dvs::${kind})
+    add_test(NAME ${language}_${kind} COMMAND ${language}_${kind})
+  endforeach()
+endforeach()

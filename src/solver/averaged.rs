@@ -1,0 +1,28 @@
+//! The merged step, with each draw spread over two steps: its noise is (w + the previous w) / 2.
+//! Order 1.
+//!
+//! That is the method of Leimkuhler and Matthews (2013). It keeps a Gaussian's variance exactly at
+//! any stable h, so one long Langevin step can stand in for many short ones. Here `snr` is that of
+//! a corrector that steps every 0.001 of the clock, and h grows with dt to match it.
+
+use super::{Step, merged};
+use crate::kernel::Update;
+
+const CORRECTOR_SPACING: f64 = 1e-3;
+/// A step covers at most this part of the way to the model's guess.
+const LONGEST: f64 = 0.5;
+/// The Langevin noise is halved this many steps before the end, so that the sample settles.
+const SETTLING: f64 = 2.0;
+
+/// The part of the step that uses its own draw. The previous draw gets the same factor.
+pub fn update(step: &Step) -> Update {
+    let own = 2.0 * step.langevin.snr * step.langevin.snr;
+    // Networks that do not see the time give a small score once the state is cool. The schedule's
+    // variance keeps h from growing with that.
+    let h = step.h.min(own * step.at.variance) * (step.dt / CORRECTOR_SPACING).min(LONGEST / own);
+    let left = 1.0 - step.s;
+    let scale_eps = step.langevin.scale_eps * libm::sqrt(left / (left + SETTLING * step.dt));
+    let langevin = &super::Langevin { scale_eps, ..*step.langevin };
+    let update = merged::update(&Step { h, langevin, ..*step });
+    Update { noise: update.noise / 2.0, ..update }
+}

@@ -1,0 +1,15 @@
+//! The Rust interface, against closed forms and a slow reference.
+
+mod accuracy;
+mod budget_probe;
+mod common;
+mod controller;
+mod faults;
+mod forward;
+mod methods;
+mod mixture;
+mod noise;
+mod reference;
+mod runs;
+#[cfg(feature = "gdss")]
+mod same_bits;

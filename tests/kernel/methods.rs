@@ -1,0 +1,115 @@
+//! Every generative method, on a problem whose answer is known.
+
+use dvs::{Control, Dvs, Langevin, Length, Options, Prediction, Process, Solver};
+
+use crate::common::{Graphs, assert_names, both, drift, elementwise, uniform};
+use crate::mixture::{BROWNIAN, OU, SUB_VP, VE, VP, distance, exact, exact_draws};
+
+const PROCESSES: [Process; 4] = [
+    Process::Score(VP, Prediction::Noise),
+    Process::Score(VE, Prediction::Score),
+    Process::Bridge(BROWNIAN),
+    Process::Bridge(OU),
+];
+
+/// Every method that is defined for the process.
+fn methods(process: Process) -> impl Iterator<Item = Options<'static>> {
+    let base = Options { langevin: Langevin { snr: 0.03, scale_eps: 1.0 }, ..both(process) };
+    let plain = Solver::ALL.map(|solver| Options { solver, ..base.clone() });
+    let flows = plain.clone().map(|options| Options { probability_flow: true, ..options });
+    let corrected = [Options { corrector_steps: 1, ..base }];
+    let all = plain.into_iter().chain(flows).chain(corrected);
+    all.filter(move |options| match (process, options.solver) {
+        (Process::Bridge(_), Solver::ReverseDiffusion | Solver::S4 | Solver::Averaged) => false,
+        (Process::Bridge(_), _) => !options.probability_flow,
+        (Process::Score(sde, _), solver) => sde != SUB_VP || solver != Solver::S4,
+        _ => true,
+    })
+}
+
+fn error(options: &Options, graphs: usize, length: usize) -> f64 {
+    let mut graphs = Graphs::vectors(graphs, length, 0.0).with_prior(options);
+    graphs.run(options, exact(options.process.x)).unwrap();
+    distance(&graphs.x)
+}
+
+#[test]
+fn every_method_converges_to_the_true_distribution() {
+    for process in PROCESSES.into_iter().chain([Process::Score(SUB_VP, Prediction::Clean)]) {
+        for options in methods(process) {
+            // A prior of N(0, sigma_max^2) is 0.3 off, which only noise makes a run forget.
+            let floor = if options.probability_flow && process == PROCESSES[1] { 0.02 } else { 0.0 };
+            let [coarse, fine] = [4, 200].map(|steps| error(&uniform(steps, options.clone()), 20, 1000));
+            assert!(fine < 0.022 + floor && fine < coarse, "{coarse} then {fine} for {options:?}");
+        }
+    }
+}
+
+#[test]
+fn every_method_is_bounded_on_very_few_steps_and_nodes() {
+    let gentle = [dvs::Sde::Vp { beta_min: 0.1, beta_max: 1.0 }, dvs::Sde::Ve { sigma_min: 0.1, sigma_max: 1.0 }];
+    let scores = gentle.map(|sde| Process::Score(sde, Prediction::Clean));
+    for process in scores.into_iter().chain(PROCESSES.into_iter().skip(2)) {
+        for (options, steps) in methods(process).flat_map(|options| (1..=40).map(move |steps| (options.clone(), steps))) {
+            for control in [Control::Grid { rho: 1.0 }, Control::Dvs(Dvs::default())] {
+                let langevin = Langevin { snr: 0.2, scale_eps: 0.7 };
+                let options = Options { control, langevin, ..uniform(steps, options.clone()) };
+                let mut graphs = Graphs::<f32>::zeros(dvs::Shape::undirected(4, 3, 2), &[2, 3, 2, 3]).with_prior(&options);
+                // The data lie between 0 and 1.
+                graphs.run(&options, elementwise(|z, _| 0.5 + (4.0 * z - 2.0).tanh() / 2.0)).unwrap();
+                let within = graphs.x.iter().chain(&graphs.adj).all(|z| (-3.0..4.0).contains(z));
+                assert!(within || steps < 5, "{options:?}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "takes a minute; `make test-slow` runs it"]
+fn budgeted_dvs_is_near_the_better_grid() {
+    const SAMPLES: usize = 2_000_000;
+    let floor = distance(&exact_draws(SAMPLES));
+    for process in PROCESSES {
+        for budget in [25, 50, 100] {
+            let [uniform, quadratic, dvs] = [Control::Grid { rho: 1.0 }, Control::Grid { rho: 2.0 }, Control::Dvs(Dvs::default())].map(|control| {
+                let options = Options { control, length: Some(Length::Evaluations(budget)), ..both(process) };
+                error(&options, SAMPLES / 100, 100)
+            });
+            println!("{process:?}, {budget}: {uniform:.4} {quadratic:.4} {dvs:.4}, exact draws {floor:.4}");
+            assert!(dvs < 1.25 * uniform.min(quadratic));
+            assert!(3.0 * floor < dvs.min(uniform).min(quadratic));
+        }
+    }
+}
+
+#[test]
+fn methods_that_make_no_sense_are_refused() {
+    let refused = |options: Options, field| assert_names(Graphs::<f32>::vectors(1, 1, 0.0).run(&options, elementwise(|_, _| 0.0)), field);
+    let bridge = || both(Process::Bridge(OU));
+    for solver in [Solver::ReverseDiffusion, Solver::S4, Solver::Merged, Solver::Averaged] {
+        refused(Options { solver, ..drift(1.0) }, "solver");
+    }
+    refused(Options { solver: Solver::ReverseDiffusion, ..bridge() }, "solver");
+    refused(Options { solver: Solver::S4, ..both(Process::Score(SUB_VP, Prediction::Score)) }, "solver");
+    refused(Options { corrector_steps: 1, ..drift(1.0) }, "corrector");
+    refused(Options { probability_flow: true, ..bridge() }, "probability_flow");
+    refused(Options { end: Some(1.5), ..bridge() }, "end");
+    refused(Options { start: -0.1, ..bridge() }, "start");
+    refused(Options { max_steps: 0, ..bridge() }, "max_steps");
+    refused(Options { corrector_steps: 2, length: Some(Length::Evaluations(2)), ..bridge() }, "evaluations");
+    for bad in [-1.0, f64::NAN, f64::INFINITY] {
+        refused(Options { langevin: Langevin { snr: bad, scale_eps: 1.0 }, ..bridge() }, "snr");
+        refused(Options { langevin: Langevin { snr: 0.1, scale_eps: bad }, ..bridge() }, "scale_eps");
+        for (low, high) in [(bad, 1.0), (0.1, bad)] {
+            refused(both(Process::Bridge(dvs::Bridge { sigma_0: low, sigma_1: high, c: 0.0 })), "sigma");
+            refused(both(Process::Score(dvs::Sde::Vp { beta_min: low, beta_max: high }, Prediction::Score)), "beta");
+            refused(both(Process::Score(dvs::Sde::Ve { sigma_min: low, sigma_max: high }, Prediction::Score)), "sigma");
+            refused(Options::drift(dvs::Schedule::Linear { sigma_min: low, sigma_max: high }), "sigma");
+        }
+        refused(both(Process::Bridge(dvs::Bridge { c: bad, ..OU })), "c:");
+        refused(Options::drift(dvs::Schedule::Polynomial { sigma_min: 0.0, sigma_max: 1.0, exponent: bad }), "exponent");
+    }
+    refused(both(Process::Score(dvs::Sde::Vp { beta_min: 2.0, beta_max: 1.0 }, Prediction::Score)), "beta");
+    refused(both(Process::Score(dvs::Sde::Vp { beta_min: 0.0, beta_max: 0.0 }, Prediction::Score)), "beta");
+    refused(both(Process::Score(dvs::Sde::Ve { sigma_min: 1.0, sigma_max: 1.0 }, Prediction::Score)), "sigma");
+}
