@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 
-use crate::pair::{Pair};
 use crate::error::{Error, Result, Status};
+use crate::pair::Pair;
 
 /// A cache line, and the widest vector. Workspace sizes include this much slack, so the caller's
 /// bytes may start anywhere.

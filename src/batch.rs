@@ -124,7 +124,12 @@ impl<'a> Batch<'a> {
     }
 
     #[inline]
-    pub(crate) fn block_mut<'b, T>(&self, buffer: &'b mut [T], side: Side, graph: usize) -> &'b mut [T] {
+    pub(crate) fn block_mut<'b, T>(
+        &self,
+        buffer: &'b mut [T],
+        side: Side,
+        graph: usize,
+    ) -> &'b mut [T] {
         let length = self.shape.per_graph()[side];
         buffer.get_mut(graph * length..).and_then(|rest| rest.get_mut(..length)).unwrap_or_default()
     }
@@ -175,13 +180,17 @@ impl<'a> Batch<'a> {
 
     fn check_graph<T: Real>(&self, Pair { x, adj }: Pair<&[T]>, n: usize) -> Result {
         let data = |holds, message| Status::InvalidData.unless(holds, message);
-        let zero_from = |values: &[T], at| all(values.get(at..).unwrap_or_default(), |value| value == T::ZERO);
+        let zero_from =
+            |values: &[T], at| all(values.get(at..).unwrap_or_default(), |value| value == T::ZERO);
         let padded = self.shape.nodes.max(1);
         check_finite(Side::X, x)?;
         check_finite(Side::Adj, adj)?;
         data(zero_from(x, n * self.shape.features), c"x: padding must be 0")?;
         let mut rows = adj.chunks_exact(padded).enumerate();
-        data(rows.all(|(i, row)| zero_from(row, if i < n { n } else { 0 })), c"adj: padding must be 0")?;
+        data(
+            rows.all(|(i, row)| zero_from(row, if i < n { n } else { 0 })),
+            c"adj: padding must be 0",
+        )?;
         if self.shape.edges == Edges::Undirected {
             let hollow = (0..n).all(|i| adj.get(i * padded + i) == Some(&T::ZERO));
             data(hollow, c"adj: the diagonal must be 0, unless it is directed")?;
@@ -209,6 +218,7 @@ pub(crate) fn is_symmetric<T: Real>(matrix: &[T], n: usize, stride: usize) -> bo
     const STRIP: usize = 16;
     let entry = |i: usize, j: usize| matrix.get(i * stride + j).filter(|value| value.is_finite());
     let mut strips = (0..n).step_by(STRIP);
-    strips.all(|first| (first..n).all(|i| (first..i.min(first + STRIP)).all(|j| entry(i, j) == entry(j, i))))
+    strips.all(|first| {
+        (first..n).all(|i| (first..i.min(first + STRIP)).all(|j| entry(i, j) == entry(j, i)))
+    })
 }
-

@@ -1,11 +1,11 @@
 //! The prior, and the forward corruption z = mean * data + std * w with masked, symmetric noise.
 
-use crate::batch::{Batch};
-use crate::pair::{Pair, Side};
+use crate::batch::Batch;
 use crate::error::{Error, Result, Status, require};
 use crate::kernel::{Affine, Noise, Update};
 use crate::lone::Passes;
 use crate::noise::{Purpose, Stream};
+use crate::pair::{Pair, Side};
 use crate::process::Process;
 use crate::simd::{Level, Real};
 
@@ -34,14 +34,23 @@ impl Corruption<'_> {
             Self::Continuous { process, t } => {
                 for side in batch.shape.sides() {
                     process[side].check()?;
-                    require(process[side].is_generative(), c"process: needs a score SDE or a bridge")?;
+                    require(
+                        process[side].is_generative(),
+                        c"process: needs a score SDE or a bridge",
+                    )?;
                 }
                 require(t.iter().all(|t| (0.0..=1.0).contains(t)), c"t: must be from 0 to 1")?;
                 t.len()
             }
             Self::Discrete { betas, steps } => {
-                require(betas.iter().all(|beta| (0.0..=1.0).contains(beta)), c"betas: must be from 0 to 1")?;
-                require(steps.iter().all(|&k| (k as usize) < betas.len()), c"steps: past the last beta")?;
+                require(
+                    betas.iter().all(|beta| (0.0..=1.0).contains(beta)),
+                    c"betas: must be from 0 to 1",
+                )?;
+                require(
+                    steps.iter().all(|&k| (k as usize) < betas.len()),
+                    c"steps: past the last beta",
+                )?;
                 steps.len()
             }
         };
@@ -65,13 +74,25 @@ impl Corruption<'_> {
 }
 
 /// Fills `state` with draws from the processes' priors, and its padding with zeros.
-pub fn prior<T: Real>(process: &Pair<Process>, batch: &Batch, seed: u64, mut state: Pair<&mut [T]>) -> Result {
+pub fn prior<T: Real>(
+    process: &Pair<Process>,
+    batch: &Batch,
+    seed: u64,
+    mut state: Pair<&mut [T]>,
+) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::best())?;
     batch.shape.sides().try_for_each(|side| process[side].check())?;
     for graph in 0..batch.shape.graphs {
         let mut stream = Stream::derive(seed, batch.index(graph), Purpose::Prior, 0.0);
         for side in batch.shape.sides() {
-            draw(&mut passes, batch, (side, graph), state[side], process[side].prior_std(), &mut stream)?;
+            draw(
+                &mut passes,
+                batch,
+                (side, graph),
+                state[side],
+                process[side].prior_std(),
+                &mut stream,
+            )?;
         }
     }
     Ok(())
@@ -95,8 +116,15 @@ pub fn corrupt<T: Real>(
         for side in batch.shape.sides() {
             draw(&mut passes, batch, (side, graph), noise[side], 1.0, &mut stream)?;
             let (mean, std) = marginal[side];
-            let update = Update { change: Affine { state: mean - 1.0, output: std }, ..Update::default() };
-            passes.write((side, graph), state[side], noise[side], update, &mut Noise::Drawn(&mut stream))?;
+            let update =
+                Update { change: Affine { state: mean - 1.0, output: std }, ..Update::default() };
+            passes.write(
+                (side, graph),
+                state[side],
+                noise[side],
+                update,
+                &mut Noise::Drawn(&mut stream),
+            )?;
         }
     }
     Ok(())
@@ -112,5 +140,11 @@ fn draw<T: Real>(
     stream: &mut Stream,
 ) -> Result {
     batch.block_mut(z, side, graph).fill(T::ZERO);
-    passes.write((side, graph), z, &[], Update { noise: std, ..Update::default() }, &mut Noise::Drawn(stream))
+    passes.write(
+        (side, graph),
+        z,
+        &[],
+        Update { noise: std, ..Update::default() },
+        &mut Noise::Drawn(stream),
+    )
 }

@@ -1,9 +1,9 @@
 //! From continuous samples to edges, bond orders and node classes.
 
 use crate::batch::{Batch, Edges};
-use crate::pair::{Side};
 use crate::control::increasing;
 use crate::error::{Result, Status, require};
+use crate::pair::Side;
 use crate::simd::Real;
 
 /// The class of a node that is padding, or has no feature above one half.
@@ -54,7 +54,10 @@ pub fn edges<T: Real>(rule: EdgeRule, batch: &Batch, adj: &[T], levels: &mut [u8
     require(countable, c"threshold, cuts: give 1 to 255 finite, increasing numbers")?;
     levels.fill(0);
     for &cut in cuts {
-        levels.iter_mut().zip(adj).for_each(|(level, entry)| *level += u8::from(entry.to_f64() >= cut));
+        levels
+            .iter_mut()
+            .zip(adj)
+            .for_each(|(level, entry)| *level += u8::from(entry.to_f64() >= cut));
     }
     for graph in 0..batch.shape.graphs {
         let (n, block) = (batch.nodes(graph), batch.block_mut(levels, Side::Adj, graph));
@@ -72,14 +75,17 @@ pub fn edges<T: Real>(rule: EdgeRule, batch: &Batch, adj: &[T], levels: &mut [u8
 pub fn nodes<T: Real>(rule: NodeRule, batch: &Batch, x: &[T], classes: &mut [i32]) -> Result {
     batch.check_part(Side::X, x)?;
     let (nodes, features) = (batch.shape.nodes.max(1), batch.shape.features.max(1));
-    Status::InvalidShape.unless(classes.len() == x.len() / features, c"classes: needs one entry a node")?;
+    Status::InvalidShape
+        .unless(classes.len() == x.len() / features, c"classes: needs one entry a node")?;
     for (graph, classes) in classes.chunks_exact_mut(nodes).enumerate() {
         classes.fill(NO_CLASS);
         let rows = batch.block(x, Side::X, graph).chunks_exact(features).take(batch.nodes(graph));
         for (class, row) in classes.iter_mut().zip(rows) {
             let mut entries = (0..=i32::MAX).zip(row);
             let found = match rule {
-                NodeRule::Argmax => entries.reduce(|best, next| if next.1 > best.1 { next } else { best }),
+                NodeRule::Argmax => {
+                    entries.reduce(|best, next| if next.1 > best.1 { next } else { best })
+                }
                 NodeRule::FirstAboveHalf => entries.find(|(_, value)| value.to_f64() > 0.5),
             };
             *class = found.map_or(NO_CLASS, |(index, _)| index);

@@ -49,12 +49,12 @@ mod simd;
 mod solver;
 
 pub use batch::{Batch, Edges, Shape};
-pub use pair::Pair;
 pub use control::{
     Control, Controller, Dvs, Length, MAX_RANGES, Memory, Observation, Preset, variation_score,
 };
 pub use error::{Error, Result, Status};
 pub use noise::{Stream, draw_node_count};
+pub use pair::Pair;
 pub use process::{Bridge, Prediction, Process, Schedule, Sde};
 pub use sampler::{Answer, Arrays, Model, Options, Progress, Request, Response, Sampler};
 pub use simd::{InstructionSet, Real};

@@ -1,12 +1,12 @@
 //! The pieces of a step, for callers that own their time loop. A
 //! [`Controller`](crate::Controller) is the third piece.
 
-use crate::batch::{Batch};
-use crate::pair::{Pair, Side};
+use crate::batch::Batch;
 use crate::control::variation_score;
 use crate::error::{Error, Result, Status, non_negative, positive, require};
 use crate::kernel::{Affine, Move, Noise, Part, Query, Reading, Scratch, Update};
 use crate::noise::Stream;
+use crate::pair::{Pair, Side};
 use crate::process::{Process, Schedule};
 use crate::sampler::{Options, Pool};
 use crate::simd::{Level, Real};
@@ -33,14 +33,27 @@ impl<'a, T: Real> Passes<'a, T> {
     }
 
     /// Fails unless `z` and `out` are finite.
-    fn read(&mut self, (side, graph): (Side, usize), [z, out]: [&[T]; 2], query: &Query, stream: &mut Stream) -> Result<Reading> {
+    fn read(
+        &mut self,
+        (side, graph): (Side, usize),
+        [z, out]: [&[T]; 2],
+        query: &Query,
+        stream: &mut Stream,
+    ) -> Result<Reading> {
         let z = self.batch.block(z, side, graph);
         let reading = self.part(side, graph, out).read(z, query, &mut Noise::Drawn(stream));
         let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
         reading.filter(Reading::is_finite).ok_or(not_finite)
     }
 
-    pub fn write(&mut self, (side, graph): (Side, usize), z: &mut [T], out: &[T], update: Update, noise: &mut Noise<T>) -> Result {
+    pub fn write(
+        &mut self,
+        (side, graph): (Side, usize),
+        z: &mut [T],
+        out: &[T],
+        update: Update,
+        noise: &mut Noise<T>,
+    ) -> Result {
         let z = self.batch.block_mut(z, side, graph);
         let written = self.part(side, graph, out).write(z, &Move::plain(update), noise, false);
         written.map(drop).ok_or(Error::INTERNAL)
@@ -67,7 +80,8 @@ pub fn step<T: Real>(
 ) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::new(options.instruction_set)?)?;
     batch.check_lengths(out, c"out: the lengths do not match the state's")?;
-    Status::InvalidShape.unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
+    Status::InvalidShape
+        .unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
     options.check_method(&batch.shape)?;
     require(s.is_finite() && non_negative(dt), c"s, dt: must be finite, with dt 0 or more")?;
     let remembers = matches!(options.solver, Solver::HeunQuietTrial | Solver::Averaged);
@@ -75,7 +89,10 @@ pub fn step<T: Real>(
     for process in batch.shape.sides().map(|side| options.process[side]) {
         require(process != Process::Drift(Schedule::Given), c"schedule: pass g as a constant")?;
         let inside = s >= 0.0 && s < 1.0 && s + dt <= 1.0;
-        require(inside || !process.is_generative(), c"s, dt: a score SDE or a bridge runs within 0 to 1")?;
+        require(
+            inside || !process.is_generative(),
+            c"s, dt: a score SDE or a bridge runs within 0 to 1",
+        )?;
     }
     batch.check_graphs(state.view())?;
     let at = options.process.map(|process| process.at(s, 0.0, options.probability_flow));
@@ -86,13 +103,28 @@ pub fn step<T: Real>(
             for side in batch.shape.sides() {
                 let (mut pool, query) = (Pool::default(), options.query(&at[side], false));
                 if !writes || query.score.is_some() {
-                    pool.add(side, &passes.read((side, graph), [state[side], out[side]], &query, &mut replay)?);
+                    pool.add(
+                        side,
+                        &passes.read(
+                            (side, graph),
+                            [state[side], out[side]],
+                            &query,
+                            &mut replay,
+                        )?,
+                    );
                 }
                 let step = options.step(side, &at[side], &pool, (s, dt));
-                let update = options.solver.update(&Step { denoise: options.denoise == Some(true), ..step });
+                let update =
+                    options.solver.update(&Step { denoise: options.denoise == Some(true), ..step });
                 match writes {
                     false => check_fits::<T>(update, pool.size[side], graph)?,
-                    true => passes.write((side, graph), state[side], out[side], update, &mut Noise::Drawn(stream))?,
+                    true => passes.write(
+                        (side, graph),
+                        state[side],
+                        out[side],
+                        update,
+                        &mut Noise::Drawn(stream),
+                    )?,
                 }
             }
         }
@@ -101,7 +133,12 @@ pub fn step<T: Real>(
 }
 
 /// Heun's second stage, z += (f2 - f1) dt / 2, from the drifts before and after [`step`].
-pub fn heun_correct<T: Real>(batch: &Batch, dt: f64, mut state: Pair<&mut [T]>, drifts: [Pair<&[T]>; 2]) -> Result {
+pub fn heun_correct<T: Real>(
+    batch: &Batch,
+    dt: f64,
+    mut state: Pair<&mut [T]>,
+    drifts: [Pair<&[T]>; 2],
+) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::best())?;
     require(non_negative(dt), c"dt: must be 0 or more")?;
     let mut unused = Stream::new(0, 0);
@@ -111,9 +148,20 @@ pub fn heun_correct<T: Real>(batch: &Batch, dt: f64, mut state: Pair<&mut [T]>, 
             let update = Update { change: Affine::OUTPUT.times(weight), ..Update::default() };
             for part @ (side, graph) in batch.parts() {
                 if writes {
-                    passes.write(part, state[side], drift[side], update, &mut Noise::Drawn(&mut unused))?;
+                    passes.write(
+                        part,
+                        state[side],
+                        drift[side],
+                        update,
+                        &mut Noise::Drawn(&mut unused),
+                    )?;
                 } else {
-                    let reading = passes.read(part, [state[side], drift[side]], &Query::default(), &mut unused)?;
+                    let reading = passes.read(
+                        part,
+                        [state[side], drift[side]],
+                        &Query::default(),
+                        &mut unused,
+                    )?;
                     check_fits::<T>(update, 2.0 * reading.size, graph)?;
                 }
             }
@@ -139,7 +187,8 @@ pub fn variation<T: Real>(
     let mut unused = Stream::new(0, 0);
     for (graph, score) in scores.iter_mut().enumerate() {
         for side in Side::BOTH {
-            let reading = passes.read((side, graph), [previous[side], drift[side]], &query, &mut unused)?;
+            let reading =
+                passes.read((side, graph), [previous[side], drift[side]], &query, &mut unused)?;
             score[side as usize] = variation_score(reading.change, g[side] * g[side], eps_num);
         }
     }

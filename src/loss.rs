@@ -1,10 +1,10 @@
 //! The denoising score matching loss.
 
-use crate::batch::{Batch};
-use crate::pair::{Pair};
+use crate::batch::Batch;
 use crate::corrupt::Corruption;
 use crate::error::{Error, Result, Status, non_negative, require};
 use crate::lone::Passes;
+use crate::pair::Pair;
 use crate::process::Process;
 use crate::simd::{Level, Real};
 
@@ -47,19 +47,29 @@ pub fn score_matching<T: Real>(
     Corruption::Continuous { process: *process, t }.check(batch)?;
     let mut loss = Pair::both(0.0);
     for (side, graph) in batch.parts() {
-        require(matches!(process[side], Process::Score(..)), c"process: the loss needs a score SDE")?;
+        require(
+            matches!(process[side], Process::Score(..)),
+            c"process: the loss needs a score SDE",
+        )?;
         let at = process[side].at(1.0 - t.get(graph).ok_or(Error::INTERNAL)?, 0.0, false);
         require(at.variance > 0.0, c"t: must be above 0")?;
         let lambda = match weighting[side] {
             Weighting::Variance => at.variance,
             Weighting::Likelihood => at.diffusion,
-            Weighting::Given(own) => own.get(graph).filter(|_| own.len() == t.len()).map_or(-1.0, |own| *own),
+            Weighting::Given(own) => {
+                own.get(graph).filter(|_| own.len() == t.len()).map_or(-1.0, |own| *own)
+            }
         };
         require(non_negative(lambda), c"weights: give one a graph, 0 or more")?;
         let [z, w] = [noisy, noise].map(|array| batch.block(array[side], side, graph));
-        let residual = passes.part(side, graph, out[side]).residual(z, at.score.times(libm::sqrt(at.variance)), w);
+        let residual = passes.part(side, graph, out[side]).residual(
+            z,
+            at.score.times(libm::sqrt(at.variance)),
+            w,
+        );
         let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
-        loss[side] += lambda / at.variance * residual.filter(|sum| sum.is_finite()).ok_or(not_finite)?;
+        loss[side] +=
+            lambda / at.variance * residual.filter(|sum| sum.is_finite()).ok_or(not_finite)?;
     }
     Ok(loss.map(|sum| sum / (2 * batch.shape.graphs.max(1)) as f64))
 }

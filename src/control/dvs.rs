@@ -42,8 +42,8 @@ impl Constants {
     /// Vbar grows, so that one gives the bottleneck min(dt_X, dt_A).
     #[inline]
     pub fn smooth(&self, smoothed: &mut [f64; 2], variation: [f64; 2], cap: f64) -> f64 {
-        let [x, adj] = [0, 1]
-            .map(|m| self.alpha * variation[m].min(cap) + (1.0 - self.alpha) * smoothed[m]);
+        let [x, adj] =
+            [0, 1].map(|m| self.alpha * variation[m].min(cap) + (1.0 - self.alpha) * smoothed[m]);
         *smoothed = [(self.gamma * (x + adj)).min(cap); 2];
         x.max(adj)
     }

@@ -23,7 +23,8 @@ pub fn limit(memory: &mut Memory, seen: &Observation, span: f64) -> Result<f64> 
     if seen.moved > 0.0 && (seen.moved + seen.changed).is_finite() {
         let time_scale = libm::sqrt(seen.moved / seen.changed);
         memory.scale = (FRACTION * time_scale).max(floor).min(span);
-        memory.strikes = if floor > TOLERATED * time_scale { memory.strikes.saturating_add(1) } else { 0 };
+        memory.strikes =
+            if floor > TOLERATED * time_scale { memory.strikes.saturating_add(1) } else { 0 };
     }
     if memory.strikes > STRIKES {
         return Err(Error::failure(Status::TooStiff as i32));

@@ -68,10 +68,21 @@ pub struct Observation {
     pub changed: f64,
 }
 
+/// All that a controller knows of the processes: how the steepest of them ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ending {
+    /// A raw drift. Only these are guarded, since the others are meant to steepen.
+    Raw,
+    /// At data with some noise left in it.
+    Noisy,
+    /// At clean data, where the drift is singular.
+    Noiseless,
+}
+
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
 enum Rule<'a> {
-    Dvs { constants: dvs::Constants, budgeted: bool, guarded: bool },
+    Dvs { constants: dvs::Constants, guarded: bool },
+    Budget { constants: dvs::Constants, rho: f64 },
     Grid { rho: f64 },
     Times(&'a [f64]),
 }
@@ -87,15 +98,23 @@ pub struct Controller<'a> {
 
 impl<'a> Controller<'a> {
     /// A controller for the span from `start` to `end`. `counted` says that the number of steps is
-    /// fixed. Only a `raw` drift is guarded: generative ones are meant to steepen without bound.
-    pub(crate) fn new(control: &Control<'a>, (start, end): (f64, f64), counted: bool, raw: bool) -> Result<Self> {
+    /// fixed.
+    pub(crate) fn new(
+        control: &Control<'a>,
+        (start, end): (f64, f64),
+        counted: bool,
+        ending: Ending,
+    ) -> Result<Self> {
         let span = end - start;
         require(positive(span), c"start, end: must be finite, with end after start")?;
         let rule = match control {
+            Control::Dvs(settings) if counted => Rule::Budget {
+                constants: settings.resolve(span, true)?,
+                rho: if ending == Ending::Noiseless { budget::TAPER } else { 1.0 },
+            },
             Control::Dvs(settings) => Rule::Dvs {
-                constants: settings.resolve(span, counted)?,
-                budgeted: counted,
-                guarded: raw && !counted && settings.has_default_bounds(),
+                constants: settings.resolve(span, false)?,
+                guarded: ending == Ending::Raw && settings.has_default_bounds(),
             },
             &Control::Grid { rho } => {
                 require(positive(rho), c"rho: must be above 0")?;
@@ -114,7 +133,7 @@ impl<'a> Controller<'a> {
     /// The eps_num of Eq. 13.
     pub fn eps_num(&self) -> f64 {
         match &self.rule {
-            Rule::Dvs { constants, .. } => constants.eps_num,
+            Rule::Dvs { constants, .. } | Rule::Budget { constants, .. } => constants.eps_num,
             _ => settings::EPS_NUM / self.span,
         }
     }
@@ -134,10 +153,10 @@ impl<'a> Controller<'a> {
     pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
         let (s, left) = (seen.s, self.end - seen.s);
         let wanted = match &self.rule {
-            Rule::Dvs { constants, budgeted: true, .. } => {
-                s + budget::step(constants, memory, seen, left, steps_left)
+            Rule::Budget { constants, rho } => {
+                s + budget::step(constants, memory, seen, (left, steps_left, *rho))
             }
-            Rule::Dvs { constants, guarded, .. } => {
+            Rule::Dvs { constants, guarded } => {
                 let adapts = memory.steps > 0 && constants.is_active(s);
                 let dt = match adapts {
                     true => constants.step(&mut memory.smoothed, seen.variation),

@@ -65,7 +65,7 @@ impl Dvs {
             dt_min: self.dt_min.unwrap_or((dt_base * (DT_MIN / DT_BASE)).min(high)),
             dt_max: self.dt_max.unwrap_or((dt_base * (DT_MAX / DT_BASE)).max(low)),
             eps_num: self.eps_num.unwrap_or(EPS_NUM / span),
-            eps_bound: self.eps_bound.unwrap_or(if budgeted { 0.0 } else { EPS_BOUND * span }),
+            eps_bound: self.eps_bound.unwrap_or(EPS_BOUND * span),
             active: self.active.clone(),
         };
         let c = &constants;
@@ -77,9 +77,15 @@ impl Dvs {
         require(self.dt_max.is_none_or(positive), c"dt_max: must be above 0")?;
         require(positive(c.dt_base), c"dt_base: must be above 0")?;
         require(c.dt_min <= c.dt_max, c"dt_min: must not be above dt_max")?;
-        require((c.dt_min..=c.dt_max).contains(&c.dt_base), c"dt_base: must be from dt_min to dt_max")?;
+        require(
+            (c.dt_min..=c.dt_max).contains(&c.dt_base),
+            c"dt_base: must be from dt_min to dt_max",
+        )?;
         require(positive(c.eps_num), c"eps_num: must be above 0")?;
-        require((0.0..span).contains(&c.eps_bound), c"eps_bound: must be from 0 to below the span")?;
+        require(
+            (0.0..span).contains(&c.eps_bound),
+            c"eps_bound: must be from 0 to below the span",
+        )?;
         let ordered = c.active.iter().all(|[from, to]| from <= to);
         require(ordered, c"active: a range must not end before it starts")?;
         Ok(constants)

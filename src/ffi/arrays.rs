@@ -51,7 +51,8 @@ pub struct dvs_arrays<T> {
 impl dvs_batch {
     #[inline(never)]
     pub(super) unsafe fn read<'a>(from: *const Self, borrows: &mut Borrows) -> Result<Batch<'a>> {
-        let &Self { graphs, nodes, features, edges, node_counts, first_index, indices } = object(from, field!("batch"))?;
+        let &Self { graphs, nodes, features, edges, node_counts, first_index, indices } =
+            object(from, field!("batch"))?;
         let all = [Edges::Undirected, Edges::Directed, Edges::Absent];
         let edges = member(&all, |one| one as u32, edges, c"edges: not a dvs_edges")?;
         let shape = Shape { graphs, nodes, features, edges };
@@ -64,7 +65,12 @@ impl dvs_batch {
 
 impl<T> dvs_arrays<T> {
     #[inline(never)]
-    pub(super) unsafe fn borrow<'a>(&self, batch: &Batch, snapshots: usize, borrows: &mut Borrows) -> Result<Arrays<'a, T>> {
+    pub(super) unsafe fn borrow<'a>(
+        &self,
+        batch: &Batch,
+        snapshots: usize,
+        borrows: &mut Borrows,
+    ) -> Result<Arrays<'a, T>> {
         let (whole, graphs) = (batch.shape.lengths()?, batch.shape.graphs);
         let lengths = if self.per_graph == 0 { batch.shape.per_graph() } else { whole };
         let mut optional = |x, adj, field| -> Result<_> {
@@ -76,7 +82,11 @@ impl<T> dvs_arrays<T> {
             factors: optional(self.factors_x, self.factors_adj, field!("factors"))?,
             held: optional(self.held_x, self.held_adj, field!("held"))?,
             state: borrows.write_pair(batch, [self.x, self.adj], field!("x, adj"))?,
-            trace: borrows.write(self.trace, graphs.saturating_mul(self.trace_rows), field!("trace"))?,
+            trace: borrows.write(
+                self.trace,
+                graphs.saturating_mul(self.trace_rows),
+                field!("trace"),
+            )?,
             snapshots: Pair {
                 x: borrows.write(self.snapshots_x, copies.x, field!("snapshots"))?,
                 adj: borrows.write(self.snapshots_adj, copies.adj, field!("snapshots"))?,

@@ -149,12 +149,25 @@ impl dvs_process {
             let message = c"prediction: say if the model returns the score, noise or clean graph";
             Ok(Process::Score(sde, member(&all, |one| one as u32, self.prediction, message)?))
         };
-        let all = [Kind::Linear, Kind::Cosine, Kind::Polynomial, Kind::Given, Kind::Vp, Kind::SubVp, Kind::Ve, Kind::Bridge];
+        let all = [
+            Kind::Linear,
+            Kind::Cosine,
+            Kind::Polynomial,
+            Kind::Given,
+            Kind::Vp,
+            Kind::SubVp,
+            Kind::Ve,
+            Kind::Bridge,
+        ];
         let (sigma_min, sigma_max, beta_min, beta_max) = (low, high, low, high);
         match member(&all, |one| one as u32, self.kind, c"kind: not a dvs_kind")? {
             Kind::Linear => Ok(Process::Drift(Schedule::Linear { sigma_min, sigma_max })),
-            Kind::Cosine => Ok(Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset: shape })),
-            Kind::Polynomial => Ok(Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent: shape })),
+            Kind::Cosine => {
+                Ok(Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset: shape }))
+            }
+            Kind::Polynomial => {
+                Ok(Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent: shape }))
+            }
             Kind::Given => Ok(Process::Drift(Schedule::Given)),
             Kind::Vp => score(Sde::Vp { beta_min, beta_max }),
             Kind::SubVp => score(Sde::SubVp { beta_min, beta_max }),
@@ -220,7 +233,8 @@ impl Default for dvs_options {
 }
 
 fn check_size(size: usize) -> Result {
-    let known = (size_of::<usize>()..=size_of::<dvs_options>()).contains(&size) && size.is_multiple_of(4);
+    let known =
+        (size_of::<usize>()..=size_of::<dvs_options>()).contains(&size) && size.is_multiple_of(4);
     require(known, c"size: call dvs_options_init, with a header no newer than the library")
 }
 
@@ -251,7 +265,8 @@ impl dvs_options {
     pub(super) unsafe fn write(self, to: *mut Self, size: usize) -> Result {
         check_size(size)?;
         object(to.cast::<usize>(), field!("options"))?;
-        to.cast::<u8>().copy_from_nonoverlapping(core::ptr::from_ref(&Self { size, ..self }).cast(), size);
+        to.cast::<u8>()
+            .copy_from_nonoverlapping(core::ptr::from_ref(&Self { size, ..self }).cast(), size);
         Ok(())
     }
 
@@ -264,9 +279,11 @@ impl dvs_options {
         core::ptr::from_mut(&mut c).cast::<u8>().copy_from_nonoverlapping(from.cast(), size);
         let flag = |value: i32, lowest| {
             let message = c"probability_flow, denoise, pooled, given_noise: must be 0 or 1";
-            require((lowest..=1).contains(&value), message).map(|()| (value >= 0).then_some(value == 1))
+            require((lowest..=1).contains(&value), message)
+                .map(|()| (value >= 0).then_some(value == 1))
         };
-        let unknown = Error::new(Status::InvalidOption, c"preset: not a row of Table 7, such as gdss/qm9");
+        let unknown =
+            Error::new(Status::InvalidOption, c"preset: not a row of Table 7, such as gdss/qm9");
         Ok(Options {
             process: Pair { x: c.process_x.to_rust()?, adj: c.process_adj.to_rust()? },
             solver: member(&Solver::ALL, |one| one as u32, c.solver, c"solver: not a dvs_solver")?,
@@ -276,7 +293,12 @@ impl dvs_options {
                 (0, 0) => None,
                 (steps, 0) => Some(Length::Steps(steps)),
                 (0, calls) => Some(Length::Evaluations(calls)),
-                _ => return Err(Error::new(Status::InvalidOption, c"steps, evaluations: give one of the two")),
+                _ => {
+                    return Err(Error::new(
+                        Status::InvalidOption,
+                        c"steps, evaluations: give one of the two",
+                    ));
+                }
             },
             corrector_steps: c.corrector_steps,
             langevin: Langevin { snr: c.snr, scale_eps: c.scale_eps },
@@ -285,7 +307,11 @@ impl dvs_options {
             pooled: flag(c.pooled, -1)?,
             start: c.start,
             end: given(c.end),
-            snapshot_times: borrows.read(c.snapshot_times, c.snapshot_count, field!("snapshot_times"))?,
+            snapshot_times: borrows.read(
+                c.snapshot_times,
+                c.snapshot_count,
+                field!("snapshot_times"),
+            )?,
             max_steps: c.max_steps,
             seed: c.seed,
             given_noise: flag(c.given_noise, 0)? == Some(true),
@@ -295,7 +321,8 @@ impl dvs_options {
 
     /// An option that belongs to another control would be ignored, so it is refused.
     unsafe fn control<'a>(&self, borrows: &mut Borrows) -> Result<Control<'a>> {
-        let ranges = borrows.read(self.active.cast::<[f64; 2]>(), self.active_count, field!("active"))?;
+        let ranges =
+            borrows.read(self.active.cast::<[f64; 2]>(), self.active_count, field!("active"))?;
         let too_many = Error::new(Status::InvalidOption, c"active: at most 8 ranges");
         let dvs = Dvs {
             alpha: given(self.alpha),
@@ -312,13 +339,24 @@ impl dvs_options {
         let all = [dvs_control::Dvs, dvs_control::Grid, dvs_control::Times];
         let control = member(&all, |one| one as u32, self.control, c"control: not a dvs_control")?;
         let adaptive = matches!(control, dvs_control::Dvs);
-        require(adaptive || dvs == Dvs::default(), c"kappa_ref, gamma, dt_base and their kin: need the DVS control")?;
-        require(matches!(control, dvs_control::Grid) || self.rho == 1.0, c"rho: needs the grid control")?;
-        require(matches!(control, dvs_control::Times) || self.time_count == 0, c"times: need the times control")?;
+        require(
+            adaptive || dvs == Dvs::default(),
+            c"kappa_ref, gamma, dt_base and their kin: need the DVS control",
+        )?;
+        require(
+            matches!(control, dvs_control::Grid) || self.rho == 1.0,
+            c"rho: needs the grid control",
+        )?;
+        require(
+            matches!(control, dvs_control::Times) || self.time_count == 0,
+            c"times: need the times control",
+        )?;
         Ok(match control {
             dvs_control::Dvs => Control::Dvs(dvs),
             dvs_control::Grid => Control::Grid { rho: self.rho },
-            dvs_control::Times => Control::Times(borrows.read(self.times, self.time_count, field!("times"))?),
+            dvs_control::Times => {
+                Control::Times(borrows.read(self.times, self.time_count, field!("times"))?)
+            }
         })
     }
 }
@@ -328,7 +366,12 @@ fn given(value: f64) -> Option<f64> {
 }
 
 pub(super) fn to_instruction_set(number: u32) -> Result<InstructionSet> {
-    member(&InstructionSet::ALL, |one| one as u32, number, c"instruction_set: not a dvs_instruction_set")
+    member(
+        &InstructionSet::ALL,
+        |one| one as u32,
+        number,
+        c"instruction_set: not a dvs_instruction_set",
+    )
 }
 
 export! {

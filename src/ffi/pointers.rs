@@ -45,27 +45,59 @@ pub struct Borrows(heapless::Vec<(usize, usize, bool), 20>);
 
 impl Borrows {
     #[inline(never)]
-    fn claim(&mut self, start: usize, bytes: usize, aligned: bool, writes: bool, field: Field) -> Result {
+    fn claim(
+        &mut self,
+        start: usize,
+        bytes: usize,
+        aligned: bool,
+        writes: bool,
+        field: Field,
+    ) -> Result {
         let end = start.saturating_add(bytes);
-        let clear = self.0.iter().all(|&(from, to, written)| !(writes || written) || end <= from || to <= start);
+        let clear = self
+            .0
+            .iter()
+            .all(|&(from, to, written)| !(writes || written) || end <= from || to <= start);
         let fits = end < usize::MAX && isize::try_from(bytes).is_ok();
         Status::InvalidPointer.unless(start != 0 && aligned && fits && clear, field)?;
         self.0.push((start, end, writes)).or(Err(Error::INTERNAL))
     }
 
-    pub unsafe fn read<'a, T>(&mut self, pointer: *const T, count: usize, field: Field) -> Result<&'a [T]> {
+    pub unsafe fn read<'a, T>(
+        &mut self,
+        pointer: *const T,
+        count: usize,
+        field: Field,
+    ) -> Result<&'a [T]> {
         if count == 0 {
             return Ok(&[]);
         }
-        self.claim(pointer.addr(), count.saturating_mul(size_of::<T>()), pointer.is_aligned(), false, field)?;
+        self.claim(
+            pointer.addr(),
+            count.saturating_mul(size_of::<T>()),
+            pointer.is_aligned(),
+            false,
+            field,
+        )?;
         Ok(core::slice::from_raw_parts(pointer, count))
     }
 
-    pub unsafe fn write<'a, T>(&mut self, pointer: *mut T, count: usize, field: Field) -> Result<&'a mut [T]> {
+    pub unsafe fn write<'a, T>(
+        &mut self,
+        pointer: *mut T,
+        count: usize,
+        field: Field,
+    ) -> Result<&'a mut [T]> {
         if count == 0 {
             return Ok(&mut []);
         }
-        self.claim(pointer.addr(), count.saturating_mul(size_of::<T>()), pointer.is_aligned(), true, field)?;
+        self.claim(
+            pointer.addr(),
+            count.saturating_mul(size_of::<T>()),
+            pointer.is_aligned(),
+            true,
+            field,
+        )?;
         Ok(core::slice::from_raw_parts_mut(pointer, count))
     }
 
@@ -75,12 +107,22 @@ impl Borrows {
     }
 
     /// Null is an absent array.
-    pub unsafe fn read_optional<'a, T>(&mut self, pointer: *const T, count: usize, field: Field) -> Result<&'a [T]> {
+    pub unsafe fn read_optional<'a, T>(
+        &mut self,
+        pointer: *const T,
+        count: usize,
+        field: Field,
+    ) -> Result<&'a [T]> {
         self.read(pointer, if pointer.is_null() { 0 } else { count }, field)
     }
 
     /// Null is an absent array.
-    pub unsafe fn write_optional<'a, T>(&mut self, pointer: *mut T, count: usize, field: Field) -> Result<&'a mut [T]> {
+    pub unsafe fn write_optional<'a, T>(
+        &mut self,
+        pointer: *mut T,
+        count: usize,
+        field: Field,
+    ) -> Result<&'a mut [T]> {
         self.write(pointer, if pointer.is_null() { 0 } else { count }, field)
     }
 
@@ -88,18 +130,33 @@ impl Borrows {
         self.write(pointer, 1, field)?.first_mut().ok_or(Error::INTERNAL)
     }
 
-    pub unsafe fn bytes<'a>(&mut self, pointer: *mut c_void, size: usize, field: Field) -> Result<&'a mut [u8]> {
+    pub unsafe fn bytes<'a>(
+        &mut self,
+        pointer: *mut c_void,
+        size: usize,
+        field: Field,
+    ) -> Result<&'a mut [u8]> {
         self.write(pointer.cast(), size, field)
     }
 
     /// Arrays laid out like the batch's X and A.
-    pub unsafe fn read_pair<'a, T>(&mut self, batch: &Batch, [x, adj]: [*const T; 2], field: Field) -> Result<Pair<&'a [T]>> {
+    pub unsafe fn read_pair<'a, T>(
+        &mut self,
+        batch: &Batch,
+        [x, adj]: [*const T; 2],
+        field: Field,
+    ) -> Result<Pair<&'a [T]>> {
         let lengths = batch.shape.lengths()?;
         Ok(Pair { x: self.read(x, lengths.x, field)?, adj: self.read(adj, lengths.adj, field)? })
     }
 
     /// Arrays laid out like the batch's X and A.
-    pub unsafe fn write_pair<'a, T>(&mut self, batch: &Batch, [x, adj]: [*mut T; 2], field: Field) -> Result<Pair<&'a mut [T]>> {
+    pub unsafe fn write_pair<'a, T>(
+        &mut self,
+        batch: &Batch,
+        [x, adj]: [*mut T; 2],
+        field: Field,
+    ) -> Result<Pair<&'a mut [T]>> {
         let lengths = batch.shape.lengths()?;
         Ok(Pair { x: self.write(x, lengths.x, field)?, adj: self.write(adj, lengths.adj, field)? })
     }
@@ -128,5 +185,8 @@ pub fn place<'a, T>(bytes: &mut &'a mut [u8]) -> Result<&'a mut core::mem::Maybe
 
 /// The member of `all` whose number is `wanted`. C may put any number in an enum.
 pub fn member<T: Copy>(all: &[T], number: fn(T) -> u32, wanted: u32, message: Field) -> Result<T> {
-    all.iter().copied().find(|&one| number(one) == wanted).ok_or(Error::new(Status::InvalidOption, message))
+    all.iter()
+        .copied()
+        .find(|&one| number(one) == wanted)
+        .ok_or(Error::new(Status::InvalidOption, message))
 }

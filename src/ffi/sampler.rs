@@ -44,11 +44,19 @@ pub struct dvs_request<T> {
 }
 
 /// Fills the request's output and returns 0. Any other value pauses the run.
-pub type dvs_drift<T> = Option<unsafe extern "C" fn(request: *const dvs_request<T>, user: *mut c_void) -> i32>;
+pub type dvs_drift<T> =
+    Option<unsafe extern "C" fn(request: *const dvs_request<T>, user: *mut c_void) -> i32>;
 
 /// Called when a graph has completed a step, with each graph's progress. It may edit the state,
 /// and returns 0 to go on.
-pub type dvs_hook<T> = Option<unsafe extern "C" fn(x: *mut T, adj: *mut T, progress: *const Progress, user: *mut c_void) -> i32>;
+pub type dvs_hook<T> = Option<
+    unsafe extern "C" fn(
+        x: *mut T,
+        adj: *mut T,
+        progress: *const Progress,
+        user: *mut c_void,
+    ) -> i32,
+>;
 
 /// A run. It lives in its workspace, which must not move, and needs no freeing.
 pub struct dvs_sampler<T: 'static> {
@@ -71,7 +79,11 @@ impl<T> dvs_request<T> {
             graphs: shape.graphs,
             nodes: shape.nodes,
             features: shape.features,
-            node_counts: if node_counts.is_empty() { core::ptr::null() } else { node_counts.as_ptr() },
+            node_counts: if node_counts.is_empty() {
+                core::ptr::null()
+            } else {
+                node_counts.as_ptr()
+            },
             x: request.state.x.as_ptr(),
             adj: request.state.adj.as_ptr(),
             s: request.s.as_ptr(),
@@ -99,7 +111,8 @@ impl<T: Real> dvs_sampler<T> {
     ) -> Result<*mut Self> {
         const { assert!(size_of::<Options>() + size_of::<Self>() + 16 <= HANDLE_BYTES) };
         let borrows = &mut Borrows::default();
-        let (options, batch) = (dvs_options::read(options, borrows)?, dvs_batch::read(batch, borrows)?);
+        let (options, batch) =
+            (dvs_options::read(options, borrows)?, dvs_batch::read(batch, borrows)?);
         let arrays = *object(arrays, field!("arrays"))?;
         let mut borrowed = arrays.borrow(&batch, options.snapshot_times.len(), borrows)?;
         let workspace = borrows.bytes(extent.0, extent.1, field!("workspace"))?;
@@ -115,8 +128,10 @@ impl<T: Real> dvs_sampler<T> {
         handle: *mut Self,
         body: impl FnOnce(&mut Sampler<'static, T>, &mut Arrays<T>, &mut Borrows) -> Result,
     ) -> Result {
-        Status::InvalidPointer.unless(!handle.is_null() && handle.is_aligned(), field!("sampler"))?;
-        Status::InvalidPointer.unless(!(*handle).busy, c"sampler: a callback may not use it; pause first")?;
+        Status::InvalidPointer
+            .unless(!handle.is_null() && handle.is_aligned(), field!("sampler"))?;
+        Status::InvalidPointer
+            .unless(!(*handle).busy, c"sampler: a callback may not use it; pause first")?;
         let (sampler, borrows) = (&mut (*handle).sampler, &mut Borrows::default());
         let snapshots = sampler.options().snapshot_times.len();
         let mut arrays = (*handle).arrays.borrow(sampler.batch(), snapshots, borrows)?;
@@ -128,13 +143,24 @@ impl<T: Real> dvs_sampler<T> {
     }
 
     #[inline(never)]
-    unsafe fn run(handle: *mut Self, drift: dvs_drift<T>, hook: dvs_hook<T>, user: *mut c_void) -> Result {
+    unsafe fn run(
+        handle: *mut Self,
+        drift: dvs_drift<T>,
+        hook: dvs_hook<T>,
+        user: *mut c_void,
+    ) -> Result {
         let drift = drift.ok_or(Error::new(Status::InvalidPointer, c"drift: null"))?;
-        let mut model = |request: &Request<T>, response: &mut Response<T>| go_on(drift(&dvs_request::new(request, response), user));
+        let mut model = |request: &Request<T>, response: &mut Response<T>| {
+            go_on(drift(&dvs_request::new(request, response), user))
+        };
         let mut hook = hook.map(|hook| {
-            move |state: Pair<&mut [T]>, progress: &[Progress]| go_on(hook(or_null(state.x), or_null(state.adj), progress.as_ptr(), user))
+            move |state: Pair<&mut [T]>, progress: &[Progress]| {
+                go_on(hook(or_null(state.x), or_null(state.adj), progress.as_ptr(), user))
+            }
         });
-        Self::enter(handle, |sampler, arrays, _| sampler.drive(arrays, &mut model, hook.as_mut().map(|hook| hook as Hook<T>)))
+        Self::enter(handle, |sampler, arrays, _| {
+            sampler.drive(arrays, &mut model, hook.as_mut().map(|hook| hook as Hook<T>))
+        })
     }
 
     unsafe fn copy_progress(handle: *mut Self, to: *mut Progress) -> Result {

@@ -19,13 +19,22 @@ pub fn attend(tile: &Tile, sizes: &EdgeUpdate, query_key: Columns, to: Cells) ->
 
 /// The pairs whose far ends are `shift` rows on.
 #[inline(always)]
-fn distance<I: Isa>(isa: I, sizes: &EdgeUpdate, query: Columns, shift: usize, to: Cells, rows: usize) -> Option<()> {
+fn distance<I: Isa>(
+    isa: I,
+    sizes: &EdgeUpdate,
+    query: Columns,
+    shift: usize,
+    to: Cells,
+    rows: usize,
+) -> Option<()> {
     let &EdgeUpdate { width, head, .. } = sizes;
     let (lanes, zero, key) = (I::F32::LANES, I::F32::splat(isa, 0.0), query.from(width, 0)?);
     let mean = I::F32::splat(isa, head as f32 / (2 * width) as f32);
     for row in vectors(isa, rows) {
-        let (near_query, far_query) = (query.windows(width, row, lanes)?, query.windows(width, row + shift, lanes)?);
-        let (near_key, far_key) = (key.windows(width, row, lanes)?, key.windows(width, row + shift, lanes)?);
+        let (near_query, far_query) =
+            (query.windows(width, row, lanes)?, query.windows(width, row + shift, lanes)?);
+        let (near_key, far_key) =
+            (key.windows(width, row, lanes)?, key.windows(width, row + shift, lanes)?);
         let (mut total, mut forth, mut back, mut left) = (zero, zero, zero, head);
         for c in 0..width {
             forth = load(isa, near_query.get(c)?, 0)?.fma(load(isa, far_key.get(c)?, 0)?, forth);

@@ -31,7 +31,11 @@ pub enum Activation {
 impl<'a> Weights<'a> {
     #[inline(always)]
     fn linear(&mut self, (inputs, outputs): (usize, usize)) -> Option<Linear<'a>> {
-        Some(Linear { weights: self.0.split_off(..inputs * outputs)?, bias: self.0.split_off(..outputs)?, inputs })
+        Some(Linear {
+            weights: self.0.split_off(..inputs * outputs)?,
+            bias: self.0.split_off(..outputs)?,
+            inputs,
+        })
     }
 }
 
@@ -53,7 +57,15 @@ impl Mlp {
     /// Maps `rows` rows, and moves `weights` past its own. With a `hidden` width of at least its
     /// outputs, `output` may overlap `input`.
     #[inline(never)]
-    pub fn apply(&self, level: Level, weights: &mut Weights, [input, output]: [Columns; 2], rows: usize, last: Activation, scratch: Cells) -> Option<()> {
+    pub fn apply(
+        &self,
+        level: Level,
+        weights: &mut Weights,
+        [input, output]: [Columns; 2],
+        rows: usize,
+        last: Activation,
+        scratch: Cells,
+    ) -> Option<()> {
         let (own, stride) = (*weights, Self::block_stride(rows));
         for k in 0..self.depth {
             weights.linear(self.linear(k))?;
@@ -81,7 +93,14 @@ impl Mlp {
 
 impl Activation {
     #[inline(always)]
-    fn apply<I: Isa>(self, isa: I, from: Columns, to: Columns, count: usize, rows: usize) -> Option<()> {
+    fn apply<I: Isa>(
+        self,
+        isa: I,
+        from: Columns,
+        to: Columns,
+        count: usize,
+        rows: usize,
+    ) -> Option<()> {
         let in_place = core::ptr::eq(from.cells, to.cells);
         if self == Self::None && in_place {
             return Some(());
@@ -93,9 +112,30 @@ impl Activation {
             let (from, to) = (from.column(column)?, to.column(column)?);
             match self {
                 Self::None => copy(isa, from, to, rows),
-                Self::Elu => map(isa, from, to, rows, #[inline(always)] |x| elu(x)),
-                Self::Tanh => map(isa, from, to, rows, #[inline(always)] |x| tanh(x)),
-                Self::TanhTwice => map(isa, from, to, rows, #[inline(always)] |x| tanh(tanh(x))),
+                Self::Elu => map(
+                    isa,
+                    from,
+                    to,
+                    rows,
+                    #[inline(always)]
+                    |x| elu(x),
+                ),
+                Self::Tanh => map(
+                    isa,
+                    from,
+                    to,
+                    rows,
+                    #[inline(always)]
+                    |x| tanh(x),
+                ),
+                Self::TanhTwice => map(
+                    isa,
+                    from,
+                    to,
+                    rows,
+                    #[inline(always)]
+                    |x| tanh(tanh(x)),
+                ),
             }?;
         }
         Some(())
@@ -120,11 +160,18 @@ impl Linear<'_> {
 
     /// Every output of `VECTORS` vectors of rows, as many at a time as the registers hold.
     #[inline(always)]
-    fn strip<I: Isa, const VECTORS: usize>(&self, isa: I, input: Columns, output: Columns) -> Option<()> {
+    fn strip<I: Isa, const VECTORS: usize>(
+        &self,
+        isa: I,
+        input: Columns,
+        output: Columns,
+    ) -> Option<()> {
         let (mut first, outputs) = (0, self.bias.len());
         while first < outputs {
             first += match outputs - first {
-                8.. if 8 * VECTORS < I::REGISTERS => self.block::<I, VECTORS, 8>(isa, input, output, first),
+                8.. if 8 * VECTORS < I::REGISTERS => {
+                    self.block::<I, VECTORS, 8>(isa, input, output, first)
+                }
                 4.. => self.block::<I, VECTORS, 4>(isa, input, output, first),
                 2.. => self.block::<I, VECTORS, 2>(isa, input, output, first),
                 _ => self.block::<I, VECTORS, 1>(isa, input, output, first),
@@ -137,10 +184,17 @@ impl Linear<'_> {
     /// inputs in order.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    fn block<I: Isa, const VECTORS: usize, const OUTPUTS: usize>(&self, isa: I, input: Columns, output: Columns, first: usize) -> Option<usize> {
+    fn block<I: Isa, const VECTORS: usize, const OUTPUTS: usize>(
+        &self,
+        isa: I,
+        input: Columns,
+        output: Columns,
+        first: usize,
+    ) -> Option<usize> {
         let (lanes, zero) = (I::F32::LANES, I::F32::splat(isa, 0.0));
         let inputs = input.windows(self.inputs, 0, VECTORS * lanes)?;
-        let weights = Strided::new(self.weights.get(first..)?, self.bias.len(), self.inputs, OUTPUTS)?;
+        let weights =
+            Strided::new(self.weights.get(first..)?, self.bias.len(), self.inputs, OUTPUTS)?;
         let outputs = output.from(first, 0)?.windows(OUTPUTS, 0, VECTORS * lanes)?;
         let bias = self.bias.get(first..)?.first_chunk::<OUTPUTS>()?;
         let mut sums = [[zero; VECTORS]; OUTPUTS];

@@ -39,18 +39,25 @@ impl<'a> Data<'a> {
     /// As safetensors requires, the tensors must cover the data, with no gap and no overlap.
     fn new(header: &Header, bytes: &'a [u8]) -> Result<Self> {
         let spans = header.tensors().map(|tensor| tensor.data_offsets);
-        let next = |at: u64| spans.iter().find(|&&[from, to]| from == at && to > from).map_or(at, |span| span[1]);
+        let next = |at: u64| {
+            spans.iter().find(|&&[from, to]| from == at && to > from).map_or(at, |span| span[1])
+        };
         let covered = spans.iter().fold(0, |at, _| next(at));
-        let total = spans.iter().fold(0u64, |sum, &[from, to]| sum.saturating_add(to.wrapping_sub(from)));
+        let total =
+            spans.iter().fold(0u64, |sum, &[from, to]| sum.saturating_add(to.wrapping_sub(from)));
         Status::InvalidModel.unless(covered <= bytes.len() as u64, CUT_SHORT.message)?;
-        Status::InvalidModel.unless(covered == bytes.len() as u64 && total == covered, c"model: its tensors do not cover its data")?;
+        Status::InvalidModel.unless(
+            covered == bytes.len() as u64 && total == covered,
+            c"model: its tensors do not cover its data",
+        )?;
         Ok(Self(bytes))
     }
 
     fn tensor<const BYTES: usize>(&self, tensor: Tensor, dtype: &str) -> Result<&'a [[u8; BYTES]]> {
         let [from, to] = tensor.data_offsets.map(|at| usize::try_from(at).unwrap_or(usize::MAX));
         let (elements, rest) = self.0.get(from..to).ok_or(CUT_SHORT)?.as_chunks();
-        let fits = tensor.dtype == dtype && rest.is_empty() && [elements.len() as u64] == tensor.shape;
+        let fits =
+            tensor.dtype == dtype && rest.is_empty() && [elements.len() as u64] == tensor.shape;
         if fits { Ok(elements) } else { Err(WRONG_TENSOR) }
     }
 
@@ -59,33 +66,54 @@ impl<'a> Data<'a> {
         Ok(both.map(f64::from_le_bytes))
     }
 
-    fn network(&self, side: Side, sizes: Tensor, parameters: Tensor) -> Result<(Sizes, Weights<'a>)> {
+    fn network(
+        &self,
+        side: Side,
+        sizes: Tensor,
+        parameters: Tensor,
+    ) -> Result<(Sizes, Weights<'a>)> {
         let mut numbers = heapless::Vec::<u32, 9>::new();
         for bytes in self.tensor(sizes, "U32")? {
             numbers.push(u32::from_le_bytes(*bytes)).or(Err(WRONG_TENSOR))?;
         }
         let (sizes, weights) = (Sizes::new(side, &numbers)?, self.tensor(parameters, "F32")?);
-        Status::InvalidModel.unless(weights.len() as u64 == sizes.parameters(), c"model: the weights do not have the shapes that its sizes give")?;
-        let finite = weights.iter().fold(true, |all, bytes| all & f32::from_le_bytes(*bytes).is_finite());
+        Status::InvalidModel.unless(
+            weights.len() as u64 == sizes.parameters(),
+            c"model: the weights do not have the shapes that its sizes give",
+        )?;
+        let finite =
+            weights.iter().fold(true, |all, bytes| all & f32::from_le_bytes(*bytes).is_finite());
         Status::InvalidModel.unless(finite, c"model: a weight is NaN or infinite")?;
         Ok((sizes, Weights(weights)))
     }
 
     fn process(&self, sde: &str, range: Tensor, prediction: &str) -> Result<Process> {
         let [low, high] = self.two_numbers(range)?;
-        let sde = named(sde, [
-            ("vp", Sde::Vp { beta_min: low, beta_max: high }),
-            ("sub_vp", Sde::SubVp { beta_min: low, beta_max: high }),
-            ("ve", Sde::Ve { sigma_min: low, sigma_max: high }),
-        ])?;
-        let prediction = named(prediction, [("score", Prediction::Score), ("noise", Prediction::Noise), ("clean", Prediction::Clean)])?;
+        let sde = named(
+            sde,
+            [
+                ("vp", Sde::Vp { beta_min: low, beta_max: high }),
+                ("sub_vp", Sde::SubVp { beta_min: low, beta_max: high }),
+                ("ve", Sde::Ve { sigma_min: low, sigma_max: high }),
+            ],
+        )?;
+        let prediction = named(
+            prediction,
+            [
+                ("score", Prediction::Score),
+                ("noise", Prediction::Noise),
+                ("clean", Prediction::Clean),
+            ],
+        )?;
         Ok(Process::Score(sde, prediction))
     }
 }
 
 fn named<T, const N: usize>(name: &str, choices: [(&str, T); N]) -> Result<T> {
     let found = choices.into_iter().find(|(known, _)| *known == name);
-    found.map(|(_, value)| value).ok_or(invalid(c"model: an unknown sde, prediction, predictor or corrector"))
+    found
+        .map(|(_, value)| value)
+        .ok_or(invalid(c"model: an unknown sde, prediction, predictor or corrector"))
 }
 
 impl<'a> Model<'a> {
@@ -102,7 +130,11 @@ impl<'a> Model<'a> {
             x: data.network(Side::X, header.x_sizes, header.x_parameters)?,
             adj: data.network(Side::Adj, header.adj_sizes, header.adj_parameters)?,
         };
-        let predictors = [("euler", Solver::Euler), ("reverse_diffusion", Solver::ReverseDiffusion), ("s4", Solver::S4)];
+        let predictors = [
+            ("euler", Solver::Euler),
+            ("reverse_diffusion", Solver::ReverseDiffusion),
+            ("s4", Solver::S4),
+        ];
         let [snr, scale_eps] = data.two_numbers(header.langevin)?;
         let model = Self {
             sizes: networks.map(|(sizes, _)| sizes),
@@ -124,8 +156,12 @@ impl<'a> Model<'a> {
 
     fn check_settings(&self) -> Result {
         let require = |holds, message| Status::InvalidModel.unless(holds, message);
-        require(self.sizes.x.features == self.sizes.adj.features, c"model: its networks disagree on the features")?;
-        let elements = [0, self.features()].contains(&self.elements.len()) && self.elements.iter().all(|z| (1..=118).contains(z));
+        require(
+            self.sizes.x.features == self.sizes.adj.features,
+            c"model: its networks disagree on the features",
+        )?;
+        let elements = [0, self.features()].contains(&self.elements.len())
+            && self.elements.iter().all(|z| (1..=118).contains(z));
         require(elements, c"model: elements needs one atomic number a feature")?;
         let histogram = self.max_nodes() <= MAX_NODES && self.histogram().any(|weight| weight > 0);
         require(histogram, c"model: node_counts needs a weight above 0, and at most 4096 nodes")?;

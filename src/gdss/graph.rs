@@ -23,7 +23,14 @@ fn spread<I: Isa>(isa: I, tile: &Tile, channel: Cells, matrix: Columns) -> Optio
 
 #[inline(always)]
 fn fill<I: Isa>(isa: I, column: Cells, rows: usize, value: f64) -> Option<()> {
-    map(isa, column, column, rows, #[inline(always)] |any| any.constant(value))
+    map(
+        isa,
+        column,
+        column,
+        rows,
+        #[inline(always)]
+        |any| any.constant(value),
+    )
 }
 
 /// The matrix S of a graph convolution: a channel with a unit diagonal, scaled on both sides by
@@ -40,7 +47,8 @@ impl<'a> Mixer<'a> {
 
     #[inline(never)]
     pub fn new(tile: &Tile, channel: Cells, free: &mut Cells<'a>) -> Option<Self> {
-        let (matrix, scale) = (Columns::take(free, tile.nodes, tile.wide())?, Columns::take(free, 1, tile.wide())?);
+        let (matrix, scale) =
+            (Columns::take(free, tile.nodes, tile.wide())?, Columns::take(free, 1, tile.wide())?);
         dispatch!(tile.level, isa => {
             fill(isa, matrix.cells, tile.node_rows(), 1.0)?;
             spread(isa, tile, channel, matrix)?;
@@ -69,7 +77,13 @@ impl<'a> Mixer<'a> {
 
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    fn block<I: Isa, const COLUMNS: usize>(&self, isa: I, tile: &Tile, x: Columns, mixed: Columns) -> Option<usize> {
+    fn block<I: Isa, const COLUMNS: usize>(
+        &self,
+        isa: I,
+        tile: &Tile,
+        x: Columns,
+        mixed: Columns,
+    ) -> Option<usize> {
         let (lanes, n) = (I::F32::LANES, tile.nodes);
         for row in vectors(isa, tile.node_rows()) {
             let entries = self.matrix.windows(n, row, lanes)?;
@@ -84,7 +98,8 @@ impl<'a> Mixer<'a> {
                     sums[c] = weight.fma(load(isa, features.get(c)?, 0)?, sums[c]);
                 }
             }
-            let (own, outputs) = (load(isa, self.scale.cells, row)?, mixed.windows(COLUMNS, row, lanes)?);
+            let (own, outputs) =
+                (load(isa, self.scale.cells, row)?, mixed.windows(COLUMNS, row, lanes)?);
             for c in 0..COLUMNS {
                 (sums[c] * own).store(outputs.get(c)?)?;
             }
@@ -97,7 +112,8 @@ impl<'a> Mixer<'a> {
 fn scale_by_degree<I: Isa>(isa: I, tile: &Tile, matrix: Columns, scale: Cells) -> Option<()> {
     let one = I::F32::splat(isa, 1.0);
     for row in vectors(isa, tile.node_rows()) {
-        let (entries, mut degree) = (matrix.windows(tile.nodes, row, I::F32::LANES)?, one.constant(0.0));
+        let (entries, mut degree) =
+            (matrix.windows(tile.nodes, row, I::F32::LANES)?, one.constant(0.0));
         for k in 0..tile.nodes {
             degree = degree + load(isa, entries.get(k)?, 0)?;
         }
@@ -137,7 +153,14 @@ pub fn powers(tile: &Tile, channels: Columns, count: usize, mut free: Cells) -> 
 
 /// Entry (i, i + d) of the product of two symmetric matrices, for `rows` rows.
 #[inline(always)]
-fn product<I: Isa>(isa: I, tile: &Tile, [left, right]: [Columns; 2], d: usize, to: Cells, rows: usize) -> Option<()> {
+fn product<I: Isa>(
+    isa: I,
+    tile: &Tile,
+    [left, right]: [Columns; 2],
+    d: usize,
+    to: Cells,
+    rows: usize,
+) -> Option<()> {
     let (lanes, n) = (I::F32::LANES, tile.nodes);
     for row in vectors(isa, rows) {
         // Node i + k is k - d away from node i + d, which for k < d is n + k - d.

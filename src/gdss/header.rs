@@ -79,16 +79,35 @@ fn parse<T>(_: &[u8]) -> Option<T> {
 
 impl<'a> Header<'a> {
     pub fn parse(json: &'a [u8]) -> Result<Self> {
-        let foreign = Error::new(Status::InvalidModel, c"model: not a dvs model; convert a checkpoint with `dvs import`");
+        let foreign = Error::new(
+            Status::InvalidModel,
+            c"model: not a dvs model; convert a checkpoint with `dvs import`",
+        );
         let brackets = json.iter().filter(|byte| b"[{".contains(byte)).count();
         let plausible = json.first() == Some(&b'{') && brackets <= MAX_BRACKETS;
         let stamp = plausible.then(|| parse::<Preamble>(json)).flatten().ok_or(foreign)?.stamp;
         Status::InvalidModel.unless(stamp.format == "dvs-gdss", foreign.message)?;
-        Status::InvalidModel.unless(stamp.version == "1", c"model: its format version is newer than this dvs, so upgrade")?;
-        parse(json).ok_or(Error::new(Status::InvalidModel, c"model: a tensor or setting is missing, unknown or of the wrong shape"))
+        Status::InvalidModel.unless(
+            stamp.version == "1",
+            c"model: its format version is newer than this dvs, so upgrade",
+        )?;
+        parse(json).ok_or(Error::new(
+            Status::InvalidModel,
+            c"model: a tensor or setting is missing, unknown or of the wrong shape",
+        ))
     }
 
     pub fn tensors(&self) -> [Tensor<'a>; 9] {
-        [self.x_sizes, self.adj_sizes, self.x_parameters, self.adj_parameters, self.x_range, self.adj_range, self.langevin, self.node_counts, self.elements]
+        [
+            self.x_sizes,
+            self.adj_sizes,
+            self.x_parameters,
+            self.adj_parameters,
+            self.x_range,
+            self.adj_range,
+            self.langevin,
+            self.node_counts,
+            self.elements,
+        ]
     }
 }

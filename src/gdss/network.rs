@@ -54,7 +54,9 @@ impl Model<'_> {
     /// How many graphs of this size a tile in `cells` cells takes, out of `wanted`.
     pub(super) fn capacity(&self, nodes: usize, wanted: usize, cells: usize) -> usize {
         let mut graphs = MAX_GRAPHS;
-        while graphs > 1 && self.tile_cells(nodes, graphs.min(wanted)) > TILE_CELLS.min(cells as u64) {
+        while graphs > 1
+            && self.tile_cells(nodes, graphs.min(wanted)) > TILE_CELLS.min(cells as u64)
+        {
             graphs /= 2;
         }
         graphs.min(wanted)
@@ -72,14 +74,21 @@ impl<'a> Network<'a> {
     /// The bytes of workspace for batches up to this shape. They stop growing at 16 graphs.
     pub fn workspace_size(model: &Model, shape: &Shape) -> Result<usize> {
         model.check(shape)?;
-        let [one, many] = [1, shape.graphs.min(MAX_GRAPHS)].map(|graphs| model.tile_cells(shape.nodes, graphs));
+        let [one, many] =
+            [1, shape.graphs.min(MAX_GRAPHS)].map(|graphs| model.tile_cells(shape.nodes, graphs));
         let bytes = 4 * one.max(many.min(TILE_CELLS)) + ALIGNMENT as u64;
-        Status::InvalidShape.unless(bytes < usize::MAX as u64 / 4, c"nodes: too many for this machine")?;
+        Status::InvalidShape
+            .unless(bytes < usize::MAX as u64 / 4, c"nodes: too many for this machine")?;
         Ok(bytes as usize)
     }
 
     /// The networks of `model`, for batches up to `shape`.
-    pub fn new(model: &'a Model<'a>, shape: &Shape, instruction_set: InstructionSet, workspace: &'a mut [u8]) -> Result<Self> {
+    pub fn new(
+        model: &'a Model<'a>,
+        shape: &Shape,
+        instruction_set: InstructionSet,
+        workspace: &'a mut [u8],
+    ) -> Result<Self> {
         let size = Self::workspace_size(model, shape)?;
         let cells = Arena::new(workspace, size)?.take((size - ALIGNMENT) / 4)?;
         Ok(Self { model, level: Level::new(instruction_set)?, cells })
@@ -92,7 +101,13 @@ impl<'a> Network<'a> {
 
     /// Writes the networks' raw outputs to `out`. A graph whose `running` is 0 costs nothing and
     /// gets zeros; with `running` empty, all run.
-    pub fn forward<T: Real>(&mut self, batch: &Batch, state: Pair<&[T]>, running: &[u8], mut out: Pair<&mut [T]>) -> Result {
+    pub fn forward<T: Real>(
+        &mut self,
+        batch: &Batch,
+        state: Pair<&[T]>,
+        running: &[u8],
+        mut out: Pair<&mut [T]>,
+    ) -> Result {
         batch.check(state)?;
         batch.check_lengths(out.view(), c"out: the lengths do not match the state's")?;
         let one_each = running.is_empty() || running.len() == batch.shape.graphs;
@@ -104,7 +119,14 @@ impl<'a> Network<'a> {
     }
 
     /// Fills the block of `out` for each of `slots` slots that has a `row` in the batch.
-    fn run<T: Real>(&mut self, batch: &Batch, state: Pair<&[T]>, slots: usize, row: &dyn Fn(usize) -> Option<usize>, mut out: Pair<&mut [T]>) -> Result {
+    fn run<T: Real>(
+        &mut self,
+        batch: &Batch,
+        state: Pair<&[T]>,
+        slots: usize,
+        row: &dyn Fn(usize) -> Option<usize>,
+        mut out: Pair<&mut [T]>,
+    ) -> Result {
         self.model.check(&batch.shape)?;
         let (model, level, capacity) = (self.model, self.level, self.capacity());
         let cells = cells(self.cells);
@@ -116,17 +138,27 @@ impl<'a> Network<'a> {
                 for (lane, &slot) in members.iter().enumerate() {
                     let row = row(slot)?;
                     let graph = Pair::from_fn(|side| batch.block(state[side], side, row));
-                    each_feature(&tile, buffers.nodes, batch, lane, |cell, at| graph.x.get(at).map(|value| cell.set(value.to_f64() as f32)))?;
-                    each_pair(&tile, buffers.channels.cells, batch, lane, |cell, at, _| graph.adj.get(at).map(|value| cell.set(value.to_f64() as f32)))?;
+                    each_feature(&tile, buffers.nodes, batch, lane, |cell, at| {
+                        graph.x.get(at).map(|value| cell.set(value.to_f64() as f32))
+                    })?;
+                    each_pair(&tile, buffers.channels.cells, batch, lane, |cell, at, _| {
+                        graph.adj.get(at).map(|value| cell.set(value.to_f64() as f32))
+                    })?;
                 }
                 for side in Side::BOTH {
                     let result = buffers.run(&model.sizes[side], model.weights[side])?;
                     for (lane, &slot) in members.iter().enumerate() {
                         let block = batch.block_mut(out[side], side, slot);
-                        let mut put = |cell: &Cell, at: usize| block.get_mut(at).map(|entry| *entry = T::from_f64(cell.get().into()));
+                        let mut put = |cell: &Cell, at: usize| {
+                            block.get_mut(at).map(|entry| *entry = T::from_f64(cell.get().into()))
+                        };
                         match side {
                             Side::X => each_feature(&tile, result, batch, lane, put),
-                            Side::Adj => each_pair(&tile, result.cells, batch, lane, |cell, at, mirror| put(cell, at).and(put(cell, mirror))),
+                            Side::Adj => {
+                                each_pair(&tile, result.cells, batch, lane, |cell, at, mirror| {
+                                    put(cell, at).and(put(cell, mirror))
+                                })
+                            }
                         }?;
                     }
                 }
@@ -141,7 +173,13 @@ type Cell = core::cell::Cell<f32>;
 
 /// Calls `visit` on each of one graph's cells in node columns, with its place in a dense X.
 #[inline(always)]
-fn each_feature(tile: &Tile, columns: Columns, batch: &Batch, lane: usize, mut visit: impl FnMut(&Cell, usize) -> Option<()>) -> Option<()> {
+fn each_feature(
+    tile: &Tile,
+    columns: Columns,
+    batch: &Batch,
+    lane: usize,
+    mut visit: impl FnMut(&Cell, usize) -> Option<()>,
+) -> Option<()> {
     let features = batch.shape.features;
     for feature in 0..features {
         let column = columns.from(feature, lane)?.cells;
@@ -154,7 +192,13 @@ fn each_feature(tile: &Tile, columns: Columns, batch: &Batch, lane: usize, mut v
 
 /// Calls `visit` on each of one graph's cells in a channel, with its two places in a dense A.
 #[inline(always)]
-fn each_pair(tile: &Tile, channel: Cells, batch: &Batch, lane: usize, mut visit: impl FnMut(&Cell, usize, usize) -> Option<()>) -> Option<()> {
+fn each_pair(
+    tile: &Tile,
+    channel: Cells,
+    batch: &Batch,
+    lane: usize,
+    mut visit: impl FnMut(&Cell, usize, usize) -> Option<()>,
+) -> Option<()> {
     let (n, stride) = (tile.nodes, batch.shape.nodes);
     let mut cell = lane;
     for (d, _, count) in (Tile { graphs: 1, ..*tile }).distances() {
@@ -169,7 +213,9 @@ fn each_pair(tile: &Tile, channel: Cells, batch: &Batch, lane: usize, mut visit:
 
 impl<T: Real> crate::sampler::Model<T> for Network<'_> {
     fn evaluate(&mut self, request: &Request<T>, response: &mut Response<T>) -> Result {
-        let row = |slot: usize| request.rows.get(slot).copied().filter(|_| request.running.get(slot) == Some(&1));
+        let row = |slot: usize| {
+            request.rows.get(slot).copied().filter(|_| request.running.get(slot) == Some(&1))
+        };
         self.run(&request.batch, request.state, request.rows.len(), &row, response.out.reborrow())
     }
 }

@@ -13,29 +13,52 @@ use crate::simd::Real;
 
 /// The graphs that run at a time. A pool needs them all.
 fn at_a_time(options: &Options, shape: &Shape) -> Shape {
-    Shape { graphs: if options.is_pooled() { shape.graphs } else { shape.graphs.min(MAX_GRAPHS) }, ..*shape }
+    Shape {
+        graphs: if options.is_pooled() { shape.graphs } else { shape.graphs.min(MAX_GRAPHS) },
+        ..*shape
+    }
 }
 
 impl Model<'_> {
     /// The bytes of workspace that [`sample`](Self::sample) needs. Unless the run is pooled, they
     /// stop growing at 16 graphs.
     pub fn workspace_size<T: Real>(&self, options: &Options, shape: &Shape) -> Result<usize> {
-        Ok(Network::workspace_size(self, shape)? + Sampler::<T>::workspace_size(options, &at_a_time(options, shape))?)
+        Ok(Network::workspace_size(self, shape)?
+            + Sampler::<T>::workspace_size(options, &at_a_time(options, shape))?)
     }
 
     /// Fills the state in `arrays` with samples, and `progress`, unless it is empty, with one entry
     /// a graph. A run that starts after 0 goes on from the given state, and not from the prior.
     ///
     /// If a graph fails, the others still finish and the first failure is returned.
-    pub fn sample<T: Real>(&self, options: &Options, batch: Batch, arrays: &mut Arrays<T>, progress: &mut [Progress], workspace: &mut [u8]) -> Result {
+    pub fn sample<T: Real>(
+        &self,
+        options: &Options,
+        batch: Batch,
+        arrays: &mut Arrays<T>,
+        progress: &mut [Progress],
+        workspace: &mut [u8],
+    ) -> Result {
         let (shape, count) = (&batch.shape, batch.shape.graphs);
         let plan = Plan::new(options, *shape, options.end)?;
         arrays.check(&plan, &batch)?;
-        require(Side::BOTH.iter().all(|&side| options.process[side].is_generative()), c"process: start from the model's options")?;
-        require(!options.given_noise, c"given_noise: needs a sampler, with the network as its model")?;
-        Status::InvalidShape.unless(progress.is_empty() || progress.len() == count, c"progress: give one a graph")?;
-        let workspace = workspace.get_mut(..self.workspace_size::<T>(options, shape)?).ok_or(TOO_SMALL)?;
-        let (for_network, workspace) = workspace.split_at_mut_checked(Network::workspace_size(self, shape)?).ok_or(TOO_SMALL)?;
+        require(
+            Side::BOTH.iter().all(|&side| options.process[side].is_generative()),
+            c"process: start from the model's options",
+        )?;
+        require(
+            !options.given_noise,
+            c"given_noise: needs a sampler, with the network as its model",
+        )?;
+        Status::InvalidShape.unless(
+            progress.is_empty() || progress.len() == count,
+            c"progress: give one a graph",
+        )?;
+        let workspace =
+            workspace.get_mut(..self.workspace_size::<T>(options, shape)?).ok_or(TOO_SMALL)?;
+        let (for_network, workspace) = workspace
+            .split_at_mut_checked(Network::workspace_size(self, shape)?)
+            .ok_or(TOO_SMALL)?;
         let mut network = Network::new(self, shape, options.instruction_set, for_network)?;
         match options.start == 0.0 {
             true => prior(&options.process, &batch, options.seed, arrays.state.reborrow())?,
@@ -47,7 +70,9 @@ impl Model<'_> {
             let mut sampler = Sampler::for_rows(plan.clone(), batch, rows, arrays, workspace)?;
             match sampler.run(arrays, &mut network) {
                 Err(error) if error.graph.is_none() => return Err(error),
-                Err(error) if failure.is_none_or(|first| error.graph < first.graph) => failure = Some(error),
+                Err(error) if failure.is_none_or(|first| error.graph < first.graph) => {
+                    failure = Some(error)
+                }
                 _ => {}
             }
             sampler.scatter_progress(progress);
@@ -55,7 +80,12 @@ impl Model<'_> {
         };
         match options.is_pooled() {
             true => run(&mut (0..count))?,
-            false => for_each_group(count, &|row| Some(batch.nodes(row)), &|n| capacity(n, count), &mut |_, rows| run(&mut rows.iter().copied()))?,
+            false => for_each_group(
+                count,
+                &|row| Some(batch.nodes(row)),
+                &|n| capacity(n, count),
+                &mut |_, rows| run(&mut rows.iter().copied()),
+            )?,
         }
         failure.map_or(Ok(()), Err)
     }

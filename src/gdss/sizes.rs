@@ -65,11 +65,17 @@ pub struct EdgeUpdate {
 impl Mlp {
     /// The inputs and outputs of its kth map.
     pub fn linear(&self, k: usize) -> (usize, usize) {
-        (if k == 0 { self.inputs } else { self.hidden }, if k + 1 == self.depth { self.outputs } else { self.hidden })
+        (
+            if k == 0 { self.inputs } else { self.hidden },
+            if k + 1 == self.depth { self.outputs } else { self.hidden },
+        )
     }
 
     fn parameters(&self) -> u64 {
-        (0..self.depth).map(|k| self.linear(k)).map(|(inputs, outputs)| (inputs as u64 + 1) * outputs as u64).sum()
+        (0..self.depth)
+            .map(|k| self.linear(k))
+            .map(|(inputs, outputs)| (inputs as u64 + 1) * outputs as u64)
+            .sum()
     }
 }
 
@@ -78,15 +84,31 @@ impl Sizes {
     pub fn new(side: Side, numbers: &[u32]) -> Result<Self> {
         let require = |holds, message| Status::InvalidModel.unless(holds, message);
         let (w, d, c) = (MAX_WIDTH, MAX_DEPTH, MAX_CHANNELS);
-        let within = numbers.iter().zip([w, d, w, w, w, d, c, c, c]).all(|(n, limit)| (1..=limit).contains(n));
+        let within = numbers
+            .iter()
+            .zip([w, d, w, w, w, d, c, c, c])
+            .all(|(n, limit)| (1..=limit).contains(n));
         require(within, c"model: widths must be 1 to 1024, and depths and channels 1 to 64")?;
-        require(numbers.len() == 9 || numbers.len() == 3 && side == Side::X, c"model: a sizes tensor has the wrong length")?;
+        require(
+            numbers.len() == 9 || numbers.len() == 3 && side == Side::X,
+            c"model: a sizes tensor has the wrong length",
+        )?;
         let [features, depth, nhid, adim, heads, linears, c_init, c_hid, c_final] =
             core::array::from_fn(|k| numbers.get(k).map_or(0, |&n| n as usize));
-        let attention = (numbers.len() == 9).then_some(Attention { adim, heads, linears, c_init, c_hid, c_final });
+        let attention = (numbers.len() == 9).then_some(Attention {
+            adim,
+            heads,
+            linears,
+            c_init,
+            c_hid,
+            c_final,
+        });
         let sizes = Self { side, features, depth, nhid, attention };
         let splits = |edges: EdgeUpdate| edges.width.checked_rem(edges.head) == Some(0);
-        require(sizes.layers().filter_map(|layer| layer.edges).all(splits), c"model: num_heads does not split nhid and adim evenly")?;
+        require(
+            sizes.layers().filter_map(|layer| layer.edges).all(splits),
+            c"model: num_heads does not split nhid and adim evenly",
+        )?;
         Ok(sizes)
     }
 
@@ -105,7 +127,11 @@ impl Sizes {
 
     #[inline(never)]
     fn layer(&self, k: usize) -> Layer {
-        let (inputs, channels, made) = (if k == 0 { self.features } else { self.nhid }, self.channels(k), self.channels(k + 1));
+        let (inputs, channels, made) = (
+            if k == 0 { self.features } else { self.nhid },
+            self.channels(k),
+            self.channels(k + 1),
+        );
         let (hidden, inner) = (2 * channels.max(made), k + 1 < self.depth);
         let depth = if self.attention.is_some() { 2 } else { 1 };
         let nodes = Mlp { inputs: channels * inputs, hidden, outputs: self.nhid, depth };
@@ -128,8 +154,10 @@ impl Sizes {
 
     pub fn parameters(&self) -> u64 {
         let layer = |layer: Layer| {
-            let query_key = |width| layer.channels as u64 * (layer.inputs as u64 + 1) * 2 * width as u64;
-            let edges = layer.edges.map_or(0, |edges| query_key(edges.width) + edges.mlp.parameters());
+            let query_key =
+                |width| layer.channels as u64 * (layer.inputs as u64 + 1) * 2 * width as u64;
+            let edges =
+                layer.edges.map_or(0, |edges| query_key(edges.width) + edges.mlp.parameters());
             edges + layer.nodes.map_or(0, |mlp| mlp.parameters())
         };
         self.layers().map(layer).sum::<u64>() + self.last_mlp().parameters()

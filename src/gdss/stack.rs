@@ -27,15 +27,25 @@ fn needs(sizes: &Sizes, tile: &Tile) -> [u64; 3] {
     let (mut kept, mut channels, mut scratch) = (0, 1, last_scratch as u64);
     for layer in sizes.layers() {
         let (query_key, made, pair_scratch) = layer.edges.map_or((0, 0, 0), |edges| {
-            (2 * edges.width * tile.wide(), edges.mlp.outputs.max(layer.channels), edges.mlp.scratch(tile.pair_rows()))
+            (
+                2 * edges.width * tile.wide(),
+                edges.mlp.outputs.max(layer.channels),
+                edges.mlp.scratch(tile.pair_rows()),
+            )
         });
         channels = channels.max(kept + layer.channels + made);
         kept += if layer.edges.is_some() { layer.channels } else { 0 };
         let node_scratch = layer.nodes.map_or(0, |mlp| mlp.scratch(tile.node_rows()));
         let mixed = (layer.channels * layer.inputs) as u64 * tile.narrow() as u64;
-        scratch = scratch.max(mixed + Mixer::scratch(tile).max(query_key).max(node_scratch).max(pair_scratch) as u64);
+        scratch = scratch.max(
+            mixed + Mixer::scratch(tile).max(query_key).max(node_scratch).max(pair_scratch) as u64,
+        );
     }
-    [nodes as u64, channels as u64, if sizes.attention.is_some() { scratch.max(powers_scratch(tile) as u64) } else { scratch }]
+    [
+        nodes as u64,
+        channels as u64,
+        if sizes.attention.is_some() { scratch.max(powers_scratch(tile) as u64) } else { scratch },
+    ]
 }
 
 impl<'a> Buffers<'a> {
@@ -52,8 +62,12 @@ impl<'a> Buffers<'a> {
     }
 
     pub fn new(sizes: &Pair<Sizes>, tile: Tile, mut cells: Cells<'a>) -> Option<Self> {
-        let [nodes, channels, scratch] = Self::lengths(sizes, &tile).map(|length| cells.split_off(..length.try_into().ok()?));
-        let (nodes, channels) = (Columns { cells: nodes?, stride: tile.wide() }, Columns { cells: channels?, stride: tile.pairs() });
+        let [nodes, channels, scratch] =
+            Self::lengths(sizes, &tile).map(|length| cells.split_off(..length.try_into().ok()?));
+        let (nodes, channels) = (
+            Columns { cells: nodes?, stride: tile.wide() },
+            Columns { cells: channels?, stride: tile.pairs() },
+        );
         Some(Self { tile, nodes, channels, scratch: scratch? })
     }
 
@@ -68,7 +82,11 @@ impl<'a> Buffers<'a> {
         let (mut x, mut channels) = (self.nodes, self.channels);
         for layer in sizes.layers() {
             // Only X's output needs the earlier layers' features.
-            let new_x = if sizes.side == Side::X { x.from(layer.inputs, 0)? } else { self.nodes.from(sizes.features, 0)? };
+            let new_x = if sizes.side == Side::X {
+                x.from(layer.inputs, 0)?
+            } else {
+                self.nodes.from(sizes.features, 0)?
+            };
             self.layer(&layer, &mut weights, [x, channels, new_x], activation)?;
             x = new_x;
             if layer.edges.is_some() {
@@ -87,17 +105,35 @@ impl<'a> Buffers<'a> {
 
     /// Writes the new features to `new_x`, and the new channels after the old ones. Until then the
     /// attention is kept there, so that the edge MLP's inputs are side by side.
-    fn layer(&self, layer: &Layer, weights: &mut Weights, [x, channels, new_x]: [Columns; 3], activation: Activation) -> Option<()> {
+    fn layer(
+        &self,
+        layer: &Layer,
+        weights: &mut Weights,
+        [x, channels, new_x]: [Columns; 3],
+        activation: Activation,
+    ) -> Option<()> {
         let (tile, mut free) = (&self.tile, self.scratch);
         let (level, rows) = (tile.level, tile.node_rows());
         let mixed = Columns::take(&mut free, layer.channels * layer.inputs, tile.narrow())?;
         dispatch!(level, isa => repeat(isa, tile, x, layer.inputs))?;
         for channel in 0..layer.channels {
             let own = mixed.from(channel * layer.inputs, 0)?;
-            Mixer::new(tile, channels.column(channel)?, &mut { free })?.apply(tile, x, layer.inputs, own)?;
+            Mixer::new(tile, channels.column(channel)?, &mut { free })?.apply(
+                tile,
+                x,
+                layer.inputs,
+                own,
+            )?;
             if let Some(edges) = &layer.edges {
                 let query_key = Columns { cells: free, stride: tile.wide() };
-                Mlp::affine(layer.inputs, 2 * edges.width).apply(level, weights, [own, query_key], rows, Activation::None, &[])?;
+                Mlp::affine(layer.inputs, 2 * edges.width).apply(
+                    level,
+                    weights,
+                    [own, query_key],
+                    rows,
+                    Activation::None,
+                    &[],
+                )?;
                 attend(tile, edges, query_key, channels.column(layer.channels + channel)?)?;
             }
         }
@@ -106,7 +142,14 @@ impl<'a> Buffers<'a> {
         }
         if let Some(edges) = &layer.edges {
             let new_channels = channels.from(layer.channels, 0)?;
-            edges.mlp.apply(level, weights, [channels, new_channels], tile.pair_rows(), Activation::None, free)?;
+            edges.mlp.apply(
+                level,
+                weights,
+                [channels, new_channels],
+                tile.pair_rows(),
+                Activation::None,
+                free,
+            )?;
         }
         Some(())
     }

@@ -107,10 +107,17 @@ pub fn load<I: Isa>(isa: I, from: Cells, row: usize) -> Option<I::F32> {
 
 /// Writes `f` of each of `rows` rows, in whole vectors and in rising order.
 #[inline(always)]
-pub fn map<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize, f: impl Fn(I::F32) -> I::F32) -> Option<()> {
+pub fn map<I: Isa>(
+    isa: I,
+    from: Cells,
+    to: Cells,
+    rows: usize,
+    f: impl Fn(I::F32) -> I::F32,
+) -> Option<()> {
     let (lanes, count) = (I::F32::LANES, rows.div_ceil(I::F32::LANES));
     if count > 0 {
-        let (from, to) = (Strided::new(from, lanes, count, lanes)?, Strided::new(to, lanes, count, lanes)?);
+        let (from, to) =
+            (Strided::new(from, lanes, count, lanes)?, Strided::new(to, lanes, count, lanes)?);
         for k in 0..count {
             f(I::F32::load(isa, from.get(k)?)?).store(to.get(k)?)?;
         }
@@ -120,7 +127,14 @@ pub fn map<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize, f: impl Fn(I::F3
 
 #[inline(always)]
 pub fn copy<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize) -> Option<()> {
-    map(isa, from, to, rows, #[inline(always)] |vector| vector)
+    map(
+        isa,
+        from,
+        to,
+        rows,
+        #[inline(always)]
+        |vector| vector,
+    )
 }
 
 /// Follows each of `count` node columns with a copy of all but its last node.

@@ -19,7 +19,10 @@ pub struct Bridge {
 
 impl Bridge {
     pub(crate) fn check(&self) -> Result {
-        require(positive(self.sigma_0) && positive(self.sigma_1), c"sigma_0, sigma_1: must be above 0")?;
+        require(
+            positive(self.sigma_0) && positive(self.sigma_1),
+            c"sigma_0, sigma_1: must be above 0",
+        )?;
         require(non_negative(self.c), c"c: must be 0 or more")
     }
 
@@ -34,7 +37,11 @@ impl Bridge {
 
     /// (a, variance) of the unpinned process z -> a z + noise, over an integral `r` of v.
     fn transition(&self, r: f64) -> (f64, f64) {
-        if self.c == 0.0 { (1.0, r) } else { (exp(-self.c * r / 2.0), -expm1(-self.c * r) / self.c) }
+        if self.c == 0.0 {
+            (1.0, r)
+        } else {
+            (exp(-self.c * r / 2.0), -expm1(-self.c * r) / self.c)
+        }
     }
 
     /// f = -c v z / 2 + v a (out - a z) / variance, which for c = 0 is v (out - z) / r.

@@ -53,7 +53,10 @@ impl Schedule {
             }
             Self::Given => return Ok(()),
         };
-        require(non_negative(low) && non_negative(high), c"sigma_min, sigma_max: must be 0 or more")?;
+        require(
+            non_negative(low) && non_negative(high),
+            c"sigma_min, sigma_max: must be 0 or more",
+        )?;
         require(non_negative(shape), c"offset, exponent: must be 0 or more")
     }
 }

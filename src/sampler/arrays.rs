@@ -3,8 +3,8 @@
 use super::Progress;
 use super::plan::Plan;
 use crate::batch::{Batch, Edges, is_symmetric};
-use crate::pair::{Pair, Side};
 use crate::error::{Result, Status, require};
+use crate::pair::{Pair, Side};
 use crate::simd::Real;
 
 /// The state, and the optional arrays that go with it. An empty slice is an absent one.
@@ -40,12 +40,16 @@ impl<'r, T: Real> Arrays<'r, T> {
         let rows = self.trace.len().checked_rem(batch.shape.graphs).unwrap_or(0);
         shape.unless(rows == 0, c"trace: needs the same number of rows for each graph")?;
         for side in Side::BOTH {
-            let (whole, factors, held) = (self.state[side].len(), self.factors[side], self.held[side]);
+            let (whole, factors, held) =
+                (self.state[side].len(), self.factors[side], self.held[side]);
             let lengths = [0, batch.shape.per_graph()[side], whole];
             shape.unless(lengths.contains(&factors.len()), c"factors: give one graph's, or all")?;
             shape.unless(lengths.contains(&held.len()), c"held: give one graph's, or all")?;
             let snapshots = whole.saturating_mul(plan.options.snapshot_times.len());
-            shape.unless(self.snapshots[side].len() == snapshots, c"snapshots: need one state a time")?;
+            shape.unless(
+                self.snapshots[side].len() == snapshots,
+                c"snapshots: need one state a time",
+            )?;
             let raw = !plan.options.process[side].is_generative();
             require(raw || factors.is_empty(), c"factors: need a raw drift")?;
             let sound = factors.iter().all(|factor| (0.0..=1e15).contains(&factor.to_f64()));
@@ -55,7 +59,8 @@ impl<'r, T: Real> Arrays<'r, T> {
         }
         if batch.shape.edges == Edges::Undirected {
             let n = batch.shape.nodes;
-            let symmetric = |all: &[T]| all.chunks_exact((n * n).max(1)).all(|one| is_symmetric(one, n, n));
+            let symmetric =
+                |all: &[T]| all.chunks_exact((n * n).max(1)).all(|one| is_symmetric(one, n, n));
             data.unless(symmetric(self.factors.adj), c"factors: adj's must be symmetric")?;
             data.unless(symmetric(self.held.adj), c"held: adj's must be symmetric")?;
         }
@@ -64,20 +69,35 @@ impl<'r, T: Real> Arrays<'r, T> {
 
     /// Records a graph's step in the trace, and its state at the snapshot times in `passed`.
     #[inline]
-    pub(crate) fn record(&mut self, batch: &Batch, graph: usize, progress: &Progress, passed: core::ops::Range<usize>) {
+    pub(crate) fn record(
+        &mut self,
+        batch: &Batch,
+        graph: usize,
+        progress: &Progress,
+        passed: core::ops::Range<usize>,
+    ) {
         if !self.trace.is_empty() {
             let rows = self.trace.len().checked_div(batch.shape.graphs).unwrap_or(0);
             let step = (progress.steps as usize).wrapping_sub(1);
-            if let Some(row) = self.trace.get_mut(graph * rows..).and_then(|own| own.get_mut(..rows)?.get_mut(step)) {
+            if let Some(row) = self
+                .trace
+                .get_mut(graph * rows..)
+                .and_then(|own| own.get_mut(..rows)?.get_mut(step))
+            {
                 *row = *progress;
             }
         }
         for snapshot in passed {
             for side in Side::BOTH {
-                let to = batch.block_mut(self.snapshots[side], side, snapshot * batch.shape.graphs + graph);
-                to.iter_mut().zip(batch.block(self.state[side], side, graph)).for_each(|(to, from)| *to = *from);
+                let to = batch.block_mut(
+                    self.snapshots[side],
+                    side,
+                    snapshot * batch.shape.graphs + graph,
+                );
+                to.iter_mut()
+                    .zip(batch.block(self.state[side], side, graph))
+                    .for_each(|(to, from)| *to = *from);
             }
         }
     }
 }
-

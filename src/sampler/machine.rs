@@ -7,11 +7,11 @@ use super::record::{Progress, Record};
 use super::stage::Pool;
 use super::workspace::{Workspace, packed_length};
 use super::{Answer, Arrays, Request};
-use crate::batch::{Batch};
-use crate::pair::{Pair, Side};
+use crate::batch::Batch;
 use crate::error::{Error, Result, Status};
 use crate::kernel::{Move, Noise, Part, Scratch};
 use crate::noise::{Purpose, Stream};
+use crate::pair::{Pair, Side};
 use crate::simd::Real;
 use crate::solver::Solver;
 
@@ -32,7 +32,8 @@ impl<T: Real> Machine<'_, T> {
         let (clock, allowance) = (options.start, self.plan.allowance());
         let derive = |purpose| Stream::derive(options.seed, self.batch.index(row), purpose, clock);
         let (stream, earlier) = (derive(Purpose::Run), derive(Purpose::BeforeRun));
-        let mut record = Record { stream, earlier, clock, allowance, ..bytemuck::Zeroable::zeroed() };
+        let mut record =
+            Record { stream, earlier, clock, allowance, ..bytemuck::Zeroable::zeroed() };
         *self.slots.rows.get_mut(slot)? = row;
         for side in self.plan.shape.sides().filter(|&side| !arrays.held[side].is_empty()) {
             let hold = Move { marginal: self.plan.held_marginal(side, &record), ..Move::default() };
@@ -69,7 +70,9 @@ impl<T: Real> Machine<'_, T> {
         let mut first = 0;
         while first < count {
             let group = first..first + size;
-            if let Err((status, culprit)) = self.stage(group.clone(), arrays, answer).ok_or(Error::INTERNAL)? {
+            if let Err((status, culprit)) =
+                self.stage(group.clone(), arrays, answer).ok_or(Error::INTERNAL)?
+            {
                 self.freeze(group, status, culprit).ok_or(Error::INTERNAL)?;
             }
             first += size.max(1);
@@ -78,11 +81,21 @@ impl<T: Real> Machine<'_, T> {
     }
 
     #[inline]
-    fn stage(&mut self, group: Range<usize>, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Option<core::result::Result<(), Failure>> {
+    fn stage(
+        &mut self,
+        group: Range<usize>,
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+    ) -> Option<core::result::Result<(), Failure>> {
         let (plan, batch, lead) = (&self.plan, &self.batch, group.start);
-        let (mut record, mut progress) = (*self.slots.records.get(lead)?, *self.slots.progress.get(lead)?);
+        let (mut record, mut progress) =
+            (*self.slots.records.get(lead)?, *self.slots.progress.get(lead)?);
         if !record.is_running() {
-            self.slots.progress.get_mut(group)?.iter_mut().for_each(|progress| progress.stepped = 0);
+            self.slots
+                .progress
+                .get_mut(group)?
+                .iter_mut()
+                .for_each(|progress| progress.stepped = 0);
             return Some(Ok(()));
         }
         let (options, before) = (plan.options, progress.s);
@@ -99,10 +112,13 @@ impl<T: Real> Machine<'_, T> {
             pool.add_graph(if moved > 1e8 * T::SMALLEST_NORMAL { moved } else { 0.0 });
             for side in plan.shape.sides() {
                 let query = options.query(&at[side], record.stage < options.corrector_steps);
-                let mut noise = Noise::new(batch.block(answer.noise[side], side, slot), &mut stream);
+                let mut noise =
+                    Noise::new(batch.block(answer.noise[side], side, slot), &mut stream);
                 let optional = [arrays.factors[side], arrays.held[side]];
-                let mut part = self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
-                let reading = part.read(batch.block(arrays.state[side], side, row), &query, &mut noise)?;
+                let mut part =
+                    self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
+                let reading =
+                    part.read(batch.block(arrays.state[side], side, row), &query, &mut noise)?;
                 if !(reading.is_finite() && at[side].diffusion.is_finite()) {
                     return Some(Err((Status::NotFinite, slot)));
                 }
@@ -127,7 +143,8 @@ impl<T: Real> Machine<'_, T> {
         }
 
         let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
-        let [from, to] = [before, reached].map(|s| options.snapshot_times.partition_point(|&time| time <= s));
+        let [from, to] =
+            [before, reached].map(|s| options.snapshot_times.partition_point(|&time| time <= s));
         for slot in group.clone() {
             let (own, row) = (self.slots.records.get(slot)?, *self.slots.rows.get(slot)?);
             (record.stream, record.moved) = (own.stream, if continues { own.moved } else { 0.0 });
@@ -135,13 +152,20 @@ impl<T: Real> Machine<'_, T> {
             record.earlier = if echoes { own.stream } else { earlier };
             let (plan, batch) = (&self.plan, &self.batch);
             for side in plan.shape.sides() {
-                let mut noise = Noise::new(batch.block(answer.noise[side], side, slot), &mut record.stream);
+                let mut noise =
+                    Noise::new(batch.block(answer.noise[side], side, slot), &mut record.stream);
                 let optional = [arrays.factors[side], arrays.held[side]];
-                let mut part = self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
+                let mut part =
+                    self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
                 let z = batch.block_mut(arrays.state[side], side, row);
                 record.moved += part.write(z, &moves[side], &mut noise, group.len() == 1)?;
                 if echoes {
-                    part.write(z, &moves[side].noise_alone(), &mut Noise::Drawn(&mut earlier), false)?;
+                    part.write(
+                        z,
+                        &moves[side].noise_alone(),
+                        &mut Noise::Drawn(&mut earlier),
+                        false,
+                    )?;
                 }
             }
             if progress.stepped == 1 {
@@ -155,9 +179,11 @@ impl<T: Real> Machine<'_, T> {
     #[cold]
     fn freeze(&mut self, group: Range<usize>, status: Status, culprit: usize) -> Option<()> {
         for slot in group {
-            let (mut record, mut progress) = (*self.slots.records.get(slot)?, *self.slots.progress.get(slot)?);
+            let (mut record, mut progress) =
+                (*self.slots.records.get(slot)?, *self.slots.progress.get(slot)?);
             // A state that blows up while the guard is at its floor does so from stiffness.
-            let stiff = record.memory.strikes > 0 && matches!(status, Status::Overflow | Status::NotFinite);
+            let stiff =
+                record.memory.strikes > 0 && matches!(status, Status::Overflow | Status::NotFinite);
             if slot == culprit {
                 progress.status = if stiff { Status::TooStiff } else { status } as i32;
             }
@@ -171,8 +197,14 @@ impl<T: Real> Machine<'_, T> {
     /// The first graph's failure, if any has failed.
     pub fn outcome(&self) -> Result {
         let Workspace { progress, rows, s, .. } = &self.slots;
-        match progress.iter().zip(rows.iter().zip(s.iter())).find(|(progress, _)| progress.status != 0) {
-            Some((progress, (&row, &s))) => Err(Error::failure(progress.status).in_graph(row).at_time(s)),
+        match progress
+            .iter()
+            .zip(rows.iter().zip(s.iter()))
+            .find(|(progress, _)| progress.status != 0)
+        {
+            Some((progress, (&row, &s))) => {
+                Err(Error::failure(progress.status).in_graph(row).at_time(s))
+            }
             None => Ok(()),
         }
     }

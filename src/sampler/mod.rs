@@ -20,8 +20,8 @@ pub(crate) use stage::Pool;
 use self::machine::Machine;
 use self::record::Record;
 use crate::batch::{Batch, Shape};
-use crate::pair::{Pair, Side};
 use crate::error::{Error, Result, Status, require};
+use crate::pair::{Pair, Side};
 use crate::process::{Process, Schedule};
 use crate::simd::Real;
 
@@ -92,14 +92,18 @@ impl<'a, T: Real> Sampler<'a, T> {
     }
 
     /// The request, and the workspace's buffers for the answer.
-    pub(crate) fn exchange<'r>(&'r mut self, state: Pair<&'r [T]>) -> (Request<'r, T>, &'r mut Response<'a, T>) {
+    pub(crate) fn exchange<'r>(
+        &'r mut self,
+        state: Pair<&'r [T]>,
+    ) -> (Request<'r, T>, &'r mut Response<'a, T>) {
         (self.machine.request(state), &mut self.response)
     }
 
     /// Advances from the workspace's buffers, with any output in `out` taking their place.
     pub(crate) fn advance_in_place(&mut self, arrays: &mut Arrays<T>, out: Pair<&[T]>) -> Result {
         let own = self.response.answer();
-        let out = Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
+        let out =
+            Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
         self.machine.advance(arrays, &Answer { out, ..own })
     }
 
@@ -112,8 +116,13 @@ impl<'a, T: Real> Sampler<'a, T> {
         self.check_state(arrays.state.view())?;
         batch.check_lengths(answer.out, c"out: the lengths do not match the state's")?;
         match plan.options.given_noise {
-            true => batch.check_lengths(answer.noise, c"noise: the lengths do not match the state's")?,
-            false => require(Side::BOTH.iter().all(|&side| answer.noise[side].is_empty()), c"noise: needs given_noise")?,
+            true => {
+                batch.check_lengths(answer.noise, c"noise: the lengths do not match the state's")?
+            }
+            false => require(
+                Side::BOTH.iter().all(|&side| answer.noise[side].is_empty()),
+                c"noise: needs given_noise",
+            )?,
         }
         for side in batch.shape.sides() {
             let wanted = plan.options.process[side] == Process::Drift(Schedule::Given);
@@ -139,7 +148,12 @@ impl<'a, T: Real> Sampler<'a, T> {
         self.drive(arrays, model, Some(&mut hook))
     }
 
-    pub(crate) fn drive(&mut self, arrays: &mut Arrays<T>, model: &mut dyn Model<T>, mut hook: Option<Hook<T>>) -> Result {
+    pub(crate) fn drive(
+        &mut self,
+        arrays: &mut Arrays<T>,
+        model: &mut dyn Model<T>,
+        mut hook: Option<Hook<T>>,
+    ) -> Result {
         self.check_state(arrays.state.view())?;
         while self.is_running() {
             let (request, response) = self.exchange(arrays.state.view());

@@ -1,8 +1,8 @@
 //! What a sampler asks of a model, and what it gets back.
 
-use crate::batch::{Batch};
-use crate::pair::{Pair};
+use crate::batch::Batch;
 use crate::error::Result;
+use crate::pair::Pair;
 
 /// "Evaluate the model on this state, at these times."
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Everything that decides a run, apart from the model and the graphs.
 
-use crate::pair::{Pair};
 use crate::control::{Control, Dvs, Length, Preset};
+use crate::pair::Pair;
 use crate::process::{Process, Schedule};
 use crate::simd::InstructionSet;
 use crate::solver::{Langevin, Solver};

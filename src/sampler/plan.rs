@@ -1,10 +1,10 @@
 //! Options, checked against each other and with their defaults filled in.
 
 use super::Options;
-use crate::batch::{Shape};
-use crate::pair::{Pair};
-use crate::control::{Control, Controller, Length, increasing};
+use crate::batch::Shape;
+use crate::control::{Control, Controller, Ending, Length, increasing};
 use crate::error::{Result, require};
+use crate::pair::Pair;
 use crate::process::Process;
 use crate::simd::Level;
 
@@ -50,10 +50,18 @@ impl<'a> Options<'a> {
                 control
             }
         };
-        let generative = self.processes(shape).any(Process::is_generative);
+        let ending = |process: &Process| match process {
+            Process::Drift(_) => Ending::Raw,
+            _ if process.marginal(1.0).1 > 0.0 => Ending::Noisy,
+            _ => Ending::Noiseless,
+        };
+        let ending = self.processes(shape).map(ending).max().unwrap_or(Ending::Raw);
         let inside = self.start >= 0.0 && end <= 1.0;
-        require(inside || !generative, c"start, end: a score SDE or a bridge runs within 0 to 1")?;
-        Controller::new(control, (self.start, end), self.length.is_some(), !generative)
+        require(
+            inside || ending == Ending::Raw,
+            c"start, end: a score SDE or a bridge runs within 0 to 1",
+        )?;
+        Controller::new(control, (self.start, end), self.length.is_some(), ending)
     }
 
     /// Refuses a process, solver and corrector that do not go together.
@@ -78,7 +86,8 @@ impl<'a> Plan<'a> {
         options.check_method(&shape)?;
         let controller = options.controller_to(&shape, end)?;
         let reaches_data = controller.end >= options.natural_end(&shape);
-        let denoise = |process: Process| options.denoise.unwrap_or(reaches_data && process.is_generative());
+        let denoise =
+            |process: Process| options.denoise.unwrap_or(reaches_data && process.is_generative());
         let plan = Self {
             options,
             shape,
@@ -91,7 +100,8 @@ impl<'a> Plan<'a> {
         let inside = increasing(times) && times.iter().all(|time| span.contains(time));
         require(inside, c"snapshot_times: must increase, from start to end")?;
         require(options.max_steps > 0, c"max_steps: must be above 0")?;
-        let enough = plan.steps_within(plan.allowance()) as usize > plan.stops_after(options.start).len();
+        let enough =
+            plan.steps_within(plan.allowance()) as usize > plan.stops_after(options.start).len();
         require(enough, c"steps, evaluations: too few for one step to each snapshot and the end")?;
         Ok(plan)
     }

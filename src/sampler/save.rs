@@ -6,10 +6,10 @@ use super::machine::Machine;
 use super::plan::Plan;
 use super::record::{Progress, Record};
 use super::{Options, Sampler};
-use crate::pair::{Pair, Side};
 use crate::control::{Control, Length};
 use crate::error::{Error, Result, Status};
 use crate::noise::mix;
+use crate::pair::{Pair, Side};
 use crate::process::{Process, Schedule, Sde};
 use crate::simd::Real;
 
@@ -63,14 +63,21 @@ impl<T: Real> Sampler<'_, T> {
         let (end, mut body) = self.open(bytes)?;
         let Self { machine, response } = self;
         let (own_end, slots) = (machine.plan.controller.end, machine.slots.records.len());
-        let plan = Plan::new(machine.plan.options, machine.plan.shape, Some(end)).or(Err(DAMAGED))?;
+        Status::InvalidSave.unless(own_end >= end, c"end: before the saved run's end")?;
+        let plan =
+            Plan::new(machine.plan.options, machine.plan.shape, Some(end)).or(Err(DAMAGED))?;
 
         // Nothing is replaced until everything has been checked.
         let mut take = |length: usize| body.split_off(..length).ok_or(DAMAGED);
-        let (records, progress) = (take(slots * size_of::<Record>())?, take(slots * size_of::<Progress>())?);
+        let (records, progress) =
+            (take(slots * size_of::<Record>())?, take(slots * size_of::<Progress>())?);
         let graphs = || {
-            let pairs = records.chunks_exact(size_of::<Record>()).zip(progress.chunks_exact(size_of::<Progress>()));
-            pairs.filter_map(|(record, progress)| try_pod_read_unaligned(record).ok().zip(try_pod_read_unaligned(progress).ok()))
+            let pairs = records
+                .chunks_exact(size_of::<Record>())
+                .zip(progress.chunks_exact(size_of::<Progress>()));
+            pairs.filter_map(|(record, progress)| {
+                try_pod_read_unaligned(record).ok().zip(try_pod_read_unaligned(progress).ok())
+            })
         };
         if !graphs().all(|(record, progress)| is_sound(&plan, &record, &progress)) {
             return Err(DAMAGED);
@@ -99,7 +106,10 @@ impl<T: Real> Sampler<'_, T> {
         let (head, body) = bytes.split_at_checked(size_of::<Header>()).ok_or(DAMAGED)?;
         let saved: Header = try_pod_read_unaligned(head).or(Err(DAMAGED))?;
         require(saved.magic == MAGIC, c"saved run: these bytes are not one")?;
-        require(saved.version == VERSION, c"saved run: its format is newer than this dvs, so upgrade")?;
+        require(
+            saved.version == VERSION,
+            c"saved run: its format is newer than this dvs, so upgrade",
+        )?;
         let own = self.header(saved.end, body);
         require(saved.checksum == own.checksum, DAMAGED.message)?;
         require(saved.element_size == own.element_size, c"saved run: of the other float type")?;
@@ -112,14 +122,23 @@ impl<T: Real> Sampler<'_, T> {
     fn sections<'s>(&'s self, state: Pair<&'s [T]>) -> [&'s [u8]; 6] {
         let slots = &self.machine.slots;
         let (previous, state) = (slots.previous.view().map(cast_slice), state.map(cast_slice));
-        [cast_slice(slots.records), cast_slice(slots.progress), previous.x, previous.adj, state.x, state.adj]
+        [
+            cast_slice(slots.records),
+            cast_slice(slots.progress),
+            previous.x,
+            previous.adj,
+            state.x,
+            state.adj,
+        ]
     }
 
     fn header(&self, end: f64, body: &[u8]) -> Header {
         let Machine { plan, batch, .. } = &self.machine;
         let shape = &batch.shape;
-        let sizes = [shape.graphs, shape.nodes, shape.features, shape.edges as usize].map(|size| size as u64);
-        let graphs = (0..shape.graphs).flat_map(|graph| [batch.nodes(graph) as u64, batch.index(graph)]);
+        let sizes = [shape.graphs, shape.nodes, shape.features, shape.edges as usize]
+            .map(|size| size as u64);
+        let graphs =
+            (0..shape.graphs).flat_map(|graph| [batch.nodes(graph) as u64, batch.index(graph)]);
         let words = body.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word).into());
         Header {
             magic: MAGIC,
@@ -152,9 +171,15 @@ fn fingerprint(options: &Options) -> u64 {
     };
     for process in [options.process.x, options.process.adj] {
         match process {
-            Process::Drift(Schedule::Linear { sigma_min, sigma_max }) => add(&[0.0, sigma_min, sigma_max]),
-            Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset }) => add(&[1.0, sigma_min, sigma_max, offset]),
-            Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent }) => add(&[2.0, sigma_min, sigma_max, exponent]),
+            Process::Drift(Schedule::Linear { sigma_min, sigma_max }) => {
+                add(&[0.0, sigma_min, sigma_max])
+            }
+            Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset }) => {
+                add(&[1.0, sigma_min, sigma_max, offset])
+            }
+            Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent }) => {
+                add(&[2.0, sigma_min, sigma_max, exponent])
+            }
             Process::Drift(Schedule::Given) => add(&[3.0]),
             Process::Score(sde, prediction) => {
                 let (kind, low, high) = match sde {
@@ -169,14 +194,28 @@ fn fingerprint(options: &Options) -> u64 {
     }
     match &options.control {
         Control::Dvs(c) => {
-            let given = [c.alpha, c.beta, c.gamma, c.kappa_ref, c.dt_base, c.dt_min, c.dt_max, c.eps_num, c.eps_bound];
+            let given = [
+                c.alpha,
+                c.beta,
+                c.gamma,
+                c.kappa_ref,
+                c.dt_base,
+                c.dt_min,
+                c.dt_max,
+                c.eps_num,
+                c.eps_bound,
+            ];
             add(&given.map(|value| value.unwrap_or(-1.0)));
             add(c.active.as_flattened());
         }
         Control::Grid { rho } => add(&[-1.0, *rho]),
         Control::Times(times) => add(times),
     }
-    options.preset.into_iter().flat_map(|preset| preset.name.bytes()).for_each(|byte| add(&[byte.into()]));
+    options
+        .preset
+        .into_iter()
+        .flat_map(|preset| preset.name.bytes())
+        .for_each(|byte| add(&[byte.into()]));
     let length = match options.length {
         None => [0, 0],
         Some(Length::Steps(count)) => [1, count],
@@ -184,7 +223,14 @@ fn fingerprint(options: &Options) -> u64 {
     };
     add(&[options.solver as u32, options.corrector_steps, length[0], length[1]].map(f64::from));
     let denoise = [true, false].map(|value| options.denoise == Some(value));
-    add(&[options.probability_flow, options.is_pooled(), options.given_noise, denoise[0], denoise[1]].map(f64::from));
+    add(&[
+        options.probability_flow,
+        options.is_pooled(),
+        options.given_noise,
+        denoise[0],
+        denoise[1],
+    ]
+    .map(f64::from));
     add(&[options.langevin.snr, options.langevin.scale_eps, options.start]);
     add(options.snapshot_times);
     hash

@@ -5,13 +5,13 @@
 
 use libm::sqrt;
 
+use super::Options;
 use super::plan::Plan;
 use super::record::{Progress, Record};
-use super::Options;
-use crate::pair::{Pair, Side};
 use crate::control::{Length, Observation, land, variation_score};
 use crate::error::{Error, Result, Status};
 use crate::kernel::{Move, Query, Reading, Update};
+use crate::pair::{Pair, Side};
 use crate::process::Coefficients;
 use crate::solver::{Solver, Step, heun};
 
@@ -58,7 +58,13 @@ impl Options<'_> {
 
     /// The predictor's step over `span` = (s, dt), for one part.
     #[inline]
-    pub(crate) fn step(&self, side: Side, at: &Coefficients, pool: &Pool, span: (f64, f64)) -> Step<'_> {
+    pub(crate) fn step(
+        &self,
+        side: Side,
+        at: &Coefficients,
+        pool: &Pool,
+        span: (f64, f64),
+    ) -> Step<'_> {
         let (score, noise) = pool.norms[side];
         Step {
             process: &self.process[side],
@@ -96,7 +102,8 @@ impl Plan<'_> {
         } else {
             let dt = record.clock - progress.s;
             for side in self.shape.sides() {
-                moves[side].update = heun::correction(at[side].drift, dt, record.owed[side as usize]);
+                moves[side].update =
+                    heun::correction(at[side].drift, dt, record.owed[side as usize]);
             }
             self.complete(record, progress);
         }
@@ -115,15 +122,18 @@ impl Plan<'_> {
         if progress.steps >= options.max_steps {
             return Err(Error::failure(Status::StepLimit as i32));
         }
-        let mut seen = Observation { s, variation: [0.0; 2], moved: pool.moved, changed: pool.changed };
+        let mut seen =
+            Observation { s, variation: [0.0; 2], moved: pool.moved, changed: pool.changed };
         for side in self.shape.sides().filter(|_| progress.steps > 0) {
             let change = pool.scaled_change[side] / pool.graphs;
-            seen.variation[side as usize] = variation_score(change, at[side].diffusion, self.controller.eps_num());
+            seen.variation[side as usize] =
+                variation_score(change, at[side].diffusion, self.controller.eps_num());
         }
         let next = self.next_time(record, &seen)?;
         let (dt, last) = (next - s, self.controller.is_over(next));
         let singular = self.generative && (last || heun::is_too_near_the_end(next, dt));
-        let solver = if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
+        let solver =
+            if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
         for side in self.shape.sides() {
             let denoise = last && self.denoise[side];
             let step = Step { denoise, ..options.step(side, &at[side], pool, (s, dt)) };

@@ -3,10 +3,10 @@
 use super::record::{Progress, Record};
 use super::{Options, Response};
 use crate::arena::{ALIGNMENT, Arena};
-use crate::batch::{Shape};
-use crate::pair::{Pair, Side};
+use crate::batch::Shape;
 use crate::error::Result;
 use crate::kernel::Scratch;
+use crate::pair::{Pair, Side};
 use crate::simd::{MAX_LANES, Real};
 
 /// The buffers of a run. Each has one entry or block a slot.
@@ -45,7 +45,9 @@ impl Counts {
             previous: packed.map(|length| length * shape.graphs),
             scratch: packed.map(|length| if length > 0 { Scratch::<T>::length(length) } else { 0 }),
             out: out.map(|length| length.next_multiple_of(MAX_LANES)),
-            noise: out.map(|length| usize::from(options.given_noise) * length.next_multiple_of(MAX_LANES)),
+            noise: out.map(|length| {
+                usize::from(options.given_noise) * length.next_multiple_of(MAX_LANES)
+            }),
         })
     }
 }
@@ -55,7 +57,8 @@ pub(crate) const SLOT_BYTES: usize = size_of::<Record>() + size_of::<Progress>()
 
 pub(crate) fn size<T: Real>(options: &Options, shape: &Shape) -> Result<usize> {
     let Counts { previous, scratch, out, noise } = Counts::new::<T>(options, shape)?;
-    let elements: usize = [previous, scratch, out, noise].iter().map(|pair| pair.x + pair.adj).sum();
+    let elements: usize =
+        [previous, scratch, out, noise].iter().map(|pair| pair.x + pair.adj).sum();
     Ok(ALIGNMENT + elements * size_of::<T>() + shape.graphs * SLOT_BYTES)
 }
 
@@ -70,7 +73,10 @@ pub(crate) fn carve<'a, T: Real>(
     let exact = shape.lengths()?;
     let mut dense = |padded: Pair<usize>| -> Result<Pair<&'a mut [T]>> {
         let Pair { x, adj } = arena.take_pair(padded)?;
-        Ok(Pair { x: x.get_mut(..exact.x).unwrap_or_default(), adj: adj.get_mut(..exact.adj).unwrap_or_default() })
+        Ok(Pair {
+            x: x.get_mut(..exact.x).unwrap_or_default(),
+            adj: adj.get_mut(..exact.adj).unwrap_or_default(),
+        })
     };
     let (out, noise) = (dense(counts.out)?, dense(counts.noise)?);
     let response = Response { out, noise, g: arena.take_pair(Pair::both(slots))? };

@@ -85,7 +85,8 @@ pub fn elu<V: Vector<Elem = f32>>(x: V) -> V {
     let rounded = bounded.fma(log2_e, rounder);
     let r = bounded.fma(log2_e, rounder - rounded);
     #[expect(clippy::approx_constant, reason = "a fit's coefficient is near ln 2")]
-    let power = horner(r, [0.0013264727, 0.0096715128, 0.0555073374, 0.2402224208, 0.693146978, 1.0]);
+    let power =
+        horner(r, [0.0013264727, 0.0096715128, 0.0555073374, 0.2402224208, 0.693146978, 1.0]);
     x.where_negative(power.fma(V::with_bits(rounded.bits() << 23), x.constant(-1.0)))
 }
 

@@ -13,7 +13,12 @@ impl<'a, T> Strided<'a, T> {
     /// `None` if the last window would end past `data`.
     #[inline(always)]
     pub fn new(data: &'a [T], stride: usize, count: usize, width: usize) -> Option<Self> {
-        (Self::span(stride, count, width)? <= data.len()).then_some(Self { data, stride, count, width })
+        (Self::span(stride, count, width)? <= data.len()).then_some(Self {
+            data,
+            stride,
+            count,
+            width,
+        })
     }
 
     /// The elements from the first window's start to the last one's end.

@@ -63,7 +63,15 @@ impl Step<'_> {
 
 impl Solver {
     /// Every solver.
-    pub const ALL: [Self; 7] = [Self::Euler, Self::Heun, Self::HeunQuietTrial, Self::ReverseDiffusion, Self::S4, Self::Merged, Self::Averaged];
+    pub const ALL: [Self; 7] = [
+        Self::Euler,
+        Self::Heun,
+        Self::HeunQuietTrial,
+        Self::ReverseDiffusion,
+        Self::S4,
+        Self::Merged,
+        Self::Averaged,
+    ];
 
     /// The update of a step's first or only stage.
     #[inline]

@@ -1,15 +1,20 @@
 //! Raw drifts against closed forms.
 
-
 use crate::common::{Graphs, assert_close, drift, elementwise, mean_and_variance, uniform};
-use dvs::{Arrays, Options, Pair, Real, Request, Response, Sampler, Schedule, Solver, Status, Stream, lone};
+use dvs::{
+    Arrays, Options, Pair, Real, Request, Response, Sampler, Schedule, Solver, Status, Stream, lone,
+};
 
 #[test]
 fn euler_has_order_one_and_heun_order_two() {
-    for (solver, order) in [(Solver::Euler, 1.0), (Solver::Heun, 2.0), (Solver::HeunQuietTrial, 2.0)] {
+    for (solver, order) in
+        [(Solver::Euler, 1.0), (Solver::Heun, 2.0), (Solver::HeunQuietTrial, 2.0)]
+    {
         let [coarse, fine] = [64, 128].map(|steps| {
             let mut graphs = Graphs::<f64>::vectors(1, 1, 1.0);
-            graphs.run(&Options { solver, ..uniform(steps, drift(0.0)) }, elementwise(|x, _| -x)).unwrap();
+            graphs
+                .run(&Options { solver, ..uniform(steps, drift(0.0)) }, elementwise(|x, _| -x))
+                .unwrap();
             (graphs.x[0] - (-1f64).exp()).abs()
         });
         assert_close((coarse / fine).log2(), order, 0.02);
@@ -18,7 +23,9 @@ fn euler_has_order_one_and_heun_order_two() {
 
 fn check_ornstein_uhlenbeck<T: Real>(solver: Solver) {
     let mut graphs = Graphs::<T>::vectors(4, 10_000, 2.0);
-    graphs.run(&Options { solver, ..uniform(200, drift(0.7)) }, elementwise(|x, _| -1.5 * x)).unwrap();
+    graphs
+        .run(&Options { solver, ..uniform(200, drift(0.7)) }, elementwise(|x, _| -1.5 * x))
+        .unwrap();
     let (mean, variance) = mean_and_variance(&graphs.x);
     assert_close(mean, 2.0 * (-1.5f64).exp(), 0.008);
     assert_close(variance / (0.49 * (1.0 - (-3f64).exp()) / 3.0), 1.0, 0.025);
@@ -35,15 +42,18 @@ fn ornstein_uhlenbeck_reaches_its_mean_and_variance() {
 fn stiff_problems_keep_their_variance_with_defaults() {
     for k in [10.0, 1000.0, 5000.0] {
         let mut graphs = Graphs::<f32>::vectors(1, 4000, 0.0);
-        graphs.run(&drift(1.0), |request: &Request<f32>, response: &mut Response<f32>| {
-            response.out.x.iter_mut().zip(request.state.x).for_each(|(f, x)| *f = -k * x);
-            Ok(())
-        })
-        .unwrap();
+        graphs
+            .run(&drift(1.0), |request: &Request<f32>, response: &mut Response<f32>| {
+                response.out.x.iter_mut().zip(request.state.x).for_each(|(f, x)| *f = -k * x);
+                Ok(())
+            })
+            .unwrap();
         assert_close(mean_and_variance(&graphs.x).1 * 2.0 * f64::from(k), 1.0, 0.1);
     }
     let mut graphs = Graphs::<f32>::vectors(1, 1, 1.0);
-    graphs.run(&Options { end: Some(1e-3), ..drift(0.0) }, elementwise(|x, _| -5000.0 * x)).unwrap();
+    graphs
+        .run(&Options { end: Some(1e-3), ..drift(0.0) }, elementwise(|x, _| -5000.0 * x))
+        .unwrap();
     assert_close(f64::from(graphs.x[0]) / (-5f64).exp(), 1.0, 0.01);
 }
 
@@ -71,13 +81,27 @@ fn the_length_of_the_span_changes_nothing() {
 
 #[test]
 fn consecutive_spans_and_lone_steps_never_replay_their_noise() {
-    let (mut spans, mut steps) = (Graphs::<f64>::vectors(1, 20_000, 0.0), Graphs::<f32>::vectors(1, 20_000, 0.0));
+    let (mut spans, mut steps) =
+        (Graphs::<f64>::vectors(1, 20_000, 0.0), Graphs::<f32>::vectors(1, 20_000, 0.0));
     let (mut streams, zeros) = ([Stream::new(0, 0)], vec![0.0; 20_000]);
     for k in 0..100 {
         let (start, end) = (f64::from(k) / 50.0, f64::from(k + 1) / 50.0);
-        spans.run(&Options { start, end: Some(end), ..uniform(2, drift(3.0)) }, elementwise(|_, _| 0.0)).unwrap();
+        spans
+            .run(
+                &Options { start, end: Some(end), ..uniform(2, drift(3.0)) },
+                elementwise(|_, _| 0.0),
+            )
+            .unwrap();
         let (batch, state) = steps.parts();
-        lone::step(&drift(3.0), &batch, (start, end - start), state, Pair { x: &zeros, adj: &[] }, &mut streams).unwrap();
+        lone::step(
+            &drift(3.0),
+            &batch,
+            (start, end - start),
+            state,
+            Pair { x: &zeros, adj: &[] },
+            &mut streams,
+        )
+        .unwrap();
     }
     assert_close(mean_and_variance(&spans.x).1, 18.0, 0.7);
     assert_close(mean_and_variance(&steps.x).1, 18.0, 0.7);
@@ -104,7 +128,11 @@ fn schedules_follow_their_formulas() {
 fn an_underdamped_oscillator_reaches_equipartition() {
     const COPIES: usize = 4000;
     let (masses, temperature, friction) = ([1.0, 4.0f64], 0.7, 1.0);
-    let options = Options { solver: Solver::Heun, end: Some(30.0), ..uniform(600, drift(f64::sqrt(2.0 * friction * temperature))) };
+    let options = Options {
+        solver: Solver::Heun,
+        end: Some(30.0),
+        ..uniform(600, drift(f64::sqrt(2.0 * friction * temperature)))
+    };
     let mut graphs = Graphs::<f64>::vectors(COPIES, 4, 0.0);
     let mut workspace = vec![0; Sampler::<f64>::workspace_size(&options, &graphs.shape).unwrap()];
     let (factors, (batch, state)) = ([0.0, 0.0, 1.0, 2.0], graphs.parts());
@@ -112,11 +140,19 @@ fn an_underdamped_oscillator_reaches_equipartition() {
     let mut model = |request: &Request<f64>, response: &mut Response<f64>| {
         for (f, z) in response.out.x.chunks_mut(4).zip(request.state.x.chunks(4)) {
             let forces = [z[1] - 2.0 * z[0], z[0] - 2.0 * z[1]];
-            f.copy_from_slice(&[z[2] / masses[0], z[3] / masses[1], forces[0] - friction * z[2], forces[1] - friction * z[3]]);
+            f.copy_from_slice(&[
+                z[2] / masses[0],
+                z[3] / masses[1],
+                forces[0] - friction * z[2],
+                forces[1] - friction * z[3],
+            ]);
         }
         Ok(())
     };
-    Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap().run(&mut arrays, &mut model).unwrap();
+    Sampler::new(&options, batch, &mut arrays, &mut workspace)
+        .unwrap()
+        .run(&mut arrays, &mut model)
+        .unwrap();
     let mean = |f: &dyn Fn(&[f64]) -> f64| graphs.x.chunks(4).map(f).sum::<f64>() / COPIES as f64;
     for k in 0..2 {
         assert_close(mean(&|z| z[2 + k] * z[2 + k] / masses[k]) / temperature, 1.0, 0.07);

@@ -1,7 +1,9 @@
 //! What the tests share: an owned batch, and a run in one call.
 
-
-use dvs::{Arrays, Batch, Control, Length, Model, Options, Pair, Process, Progress, Real, Request, Response, Result, Sampler, Schedule, Shape, corrupt};
+use dvs::{
+    Arrays, Batch, Control, Length, Model, Options, Pair, Process, Progress, Real, Request,
+    Response, Result, Sampler, Schedule, Shape, corrupt,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graphs<T> {
@@ -21,11 +23,17 @@ impl<T: Real> Graphs<T> {
 
     /// Plain vectors that hold `value`.
     pub fn vectors(count: usize, length: usize, value: f64) -> Self {
-        Self { x: vec![T::from_f64(value); count * length], ..Self::zeros(Shape::vectors(count, length), &[]) }
+        Self {
+            x: vec![T::from_f64(value); count * length],
+            ..Self::zeros(Shape::vectors(count, length), &[])
+        }
     }
 
     pub fn parts(&mut self) -> (Batch<'_>, Pair<&mut [T]>) {
-        let batch = Batch { indices: &self.indices, ..Batch::new(self.shape).with_node_counts(&self.node_counts) };
+        let batch = Batch {
+            indices: &self.indices,
+            ..Batch::new(self.shape).with_node_counts(&self.node_counts)
+        };
         (batch, Pair { x: &mut self.x, adj: &mut self.adj })
     }
 
@@ -40,7 +48,11 @@ impl<T: Real> Graphs<T> {
     }
 
     /// Starts a sampler on these graphs, and hands it to `body`.
-    pub fn with_sampler<R>(&mut self, options: &Options, body: impl FnOnce(&mut Sampler<T>, &mut Arrays<T>) -> Result<R>) -> Result<R> {
+    pub fn with_sampler<R>(
+        &mut self,
+        options: &Options,
+        body: impl FnOnce(&mut Sampler<T>, &mut Arrays<T>) -> Result<R>,
+    ) -> Result<R> {
         let mut workspace = vec![0; Sampler::<T>::workspace_size(options, &self.shape)?];
         let (batch, state) = self.parts();
         let mut arrays = Arrays::new(state);
@@ -48,7 +60,9 @@ impl<T: Real> Graphs<T> {
     }
 
     pub fn run(&mut self, options: &Options, mut model: impl Model<T>) -> Result<Vec<Progress>> {
-        self.with_sampler(options, |sampler, arrays| sampler.run(arrays, &mut model).map(|()| sampler.progress().to_vec()))
+        self.with_sampler(options, |sampler, arrays| {
+            sampler.run(arrays, &mut model).map(|()| sampler.progress().to_vec())
+        })
     }
 
     /// One graph's X and A, without the padding.
@@ -56,7 +70,8 @@ impl<T: Real> Graphs<T> {
         let Shape { nodes, features, .. } = self.shape;
         let n = self.node_counts.get(graph).map_or(nodes, |&n| n as usize);
         let x = &self.x[graph * nodes * features..][..n * features];
-        let adj = self.adj.chunks(nodes.max(1)).skip(graph * nodes).take(n).flat_map(|row| &row[..n]);
+        let adj =
+            self.adj.chunks(nodes.max(1)).skip(graph * nodes).take(n).flat_map(|row| &row[..n]);
         x.iter().chain(adj).map(|value| value.to_f64()).collect()
     }
 }
@@ -64,7 +79,9 @@ impl<T: Real> Graphs<T> {
 /// The model whose output is `f(z, s)`, element by element.
 pub fn elementwise<T: Real>(f: impl Fn(f64, f64) -> f64) -> impl Model<T> {
     move |request: &Request<T>, response: &mut Response<T>| {
-        for (out, z) in [(&mut *response.out.x, request.state.x), (&mut *response.out.adj, request.state.adj)] {
+        for (out, z) in
+            [(&mut *response.out.x, request.state.x), (&mut *response.out.adj, request.state.adj)]
+        {
             let each = z.len() / request.s.len().max(1);
             for (k, (out, z)) in out.iter_mut().zip(z).enumerate() {
                 *out = T::from_f64(f(z.to_f64(), request.s[k / each]));
@@ -98,7 +115,10 @@ pub fn normal_cdf(x: f64) -> f64 {
 
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
 
 #[track_caller]

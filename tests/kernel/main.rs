@@ -1,7 +1,6 @@
 //! The Rust interface, against closed forms and a slow reference.
 
 mod accuracy;
-mod budget_probe;
 mod common;
 mod controller;
 mod faults;

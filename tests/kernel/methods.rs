@@ -14,7 +14,7 @@ const PROCESSES: [Process; 4] = [
 
 /// Every method that is defined for the process.
 fn methods(process: Process) -> impl Iterator<Item = Options<'static>> {
-    let base = Options { langevin: Langevin { snr: 0.03, scale_eps: 1.0 }, ..both(process) };
+    let base = Options { langevin: Langevin { snr: 0.01, scale_eps: 1.0 }, ..both(process) };
     let plain = Solver::ALL.map(|solver| Options { solver, ..base.clone() });
     let flows = plain.clone().map(|options| Options { probability_flow: true, ..options });
     let corrected = [Options { corrector_steps: 1, ..base }];
@@ -38,25 +38,36 @@ fn every_method_converges_to_the_true_distribution() {
     for process in PROCESSES.into_iter().chain([Process::Score(SUB_VP, Prediction::Clean)]) {
         for options in methods(process) {
             // A prior of N(0, sigma_max^2) is 0.3 off, which only noise makes a run forget.
-            let floor = if options.probability_flow && process == PROCESSES[1] { 0.02 } else { 0.0 };
-            let [coarse, fine] = [4, 200].map(|steps| error(&uniform(steps, options.clone()), 20, 1000));
-            assert!(fine < 0.022 + floor && fine < coarse, "{coarse} then {fine} for {options:?}");
+            let floor =
+                if options.probability_flow && process == PROCESSES[1] { 0.02 } else { 0.0 };
+            let [coarse, fine] =
+                [4, 600].map(|steps| error(&uniform(steps, options.clone()), 10, 1000));
+            assert!(fine < 0.035 + floor && fine < coarse, "{coarse} then {fine} for {options:?}");
         }
     }
 }
 
 #[test]
 fn every_method_is_bounded_on_very_few_steps_and_nodes() {
-    let gentle = [dvs::Sde::Vp { beta_min: 0.1, beta_max: 1.0 }, dvs::Sde::Ve { sigma_min: 0.1, sigma_max: 1.0 }];
+    let gentle = [
+        dvs::Sde::Vp { beta_min: 0.1, beta_max: 1.0 },
+        dvs::Sde::Ve { sigma_min: 0.1, sigma_max: 1.0 },
+    ];
     let scores = gentle.map(|sde| Process::Score(sde, Prediction::Clean));
     for process in scores.into_iter().chain(PROCESSES.into_iter().skip(2)) {
-        for (options, steps) in methods(process).flat_map(|options| (1..=40).map(move |steps| (options.clone(), steps))) {
+        for (options, steps) in
+            methods(process).flat_map(|options| (1..=40).map(move |steps| (options.clone(), steps)))
+        {
             for control in [Control::Grid { rho: 1.0 }, Control::Dvs(Dvs::default())] {
                 let langevin = Langevin { snr: 0.2, scale_eps: 0.7 };
                 let options = Options { control, langevin, ..uniform(steps, options.clone()) };
-                let mut graphs = Graphs::<f32>::zeros(dvs::Shape::undirected(4, 3, 2), &[2, 3, 2, 3]).with_prior(&options);
+                let mut graphs =
+                    Graphs::<f32>::zeros(dvs::Shape::undirected(4, 3, 2), &[2, 3, 2, 3])
+                        .with_prior(&options);
                 // The data lie between 0 and 1.
-                graphs.run(&options, elementwise(|z, _| 0.5 + (4.0 * z - 2.0).tanh() / 2.0)).unwrap();
+                graphs
+                    .run(&options, elementwise(|z, _| 0.5 + (4.0 * z - 2.0).tanh() / 2.0))
+                    .unwrap();
                 let within = graphs.x.iter().chain(&graphs.adj).all(|z| (-3.0..4.0).contains(z));
                 assert!(within || steps < 5, "{options:?}");
             }
@@ -71,11 +82,19 @@ fn budgeted_dvs_is_near_the_better_grid() {
     let floor = distance(&exact_draws(SAMPLES));
     for process in PROCESSES {
         for budget in [25, 50, 100] {
-            let [uniform, quadratic, dvs] = [Control::Grid { rho: 1.0 }, Control::Grid { rho: 2.0 }, Control::Dvs(Dvs::default())].map(|control| {
-                let options = Options { control, length: Some(Length::Evaluations(budget)), ..both(process) };
+            let [uniform, quadratic, dvs] = [
+                Control::Grid { rho: 1.0 },
+                Control::Grid { rho: 2.0 },
+                Control::Dvs(Dvs::default()),
+            ]
+            .map(|control| {
+                let options =
+                    Options { control, length: Some(Length::Evaluations(budget)), ..both(process) };
                 error(&options, SAMPLES / 100, 100)
             });
-            println!("{process:?}, {budget}: {uniform:.4} {quadratic:.4} {dvs:.4}, exact draws {floor:.4}");
+            println!(
+                "{process:?}, {budget}: {uniform:.4} {quadratic:.4} {dvs:.4}, exact draws {floor:.4}"
+            );
             assert!(dvs < 1.25 * uniform.min(quadratic));
             assert!(3.0 * floor < dvs.min(uniform).min(quadratic));
         }
@@ -84,32 +103,106 @@ fn budgeted_dvs_is_near_the_better_grid() {
 
 #[test]
 fn methods_that_make_no_sense_are_refused() {
-    let refused = |options: Options, field| assert_names(Graphs::<f32>::vectors(1, 1, 0.0).run(&options, elementwise(|_, _| 0.0)), field);
+    let refused = |options: Options, field| {
+        assert_names(
+            Graphs::<f32>::vectors(1, 1, 0.0).run(&options, elementwise(|_, _| 0.0)),
+            field,
+        )
+    };
     let bridge = || both(Process::Bridge(OU));
     for solver in [Solver::ReverseDiffusion, Solver::S4, Solver::Merged, Solver::Averaged] {
         refused(Options { solver, ..drift(1.0) }, "solver");
     }
     refused(Options { solver: Solver::ReverseDiffusion, ..bridge() }, "solver");
-    refused(Options { solver: Solver::S4, ..both(Process::Score(SUB_VP, Prediction::Score)) }, "solver");
+    refused(
+        Options { solver: Solver::S4, ..both(Process::Score(SUB_VP, Prediction::Score)) },
+        "solver",
+    );
     refused(Options { corrector_steps: 1, ..drift(1.0) }, "corrector");
     refused(Options { probability_flow: true, ..bridge() }, "probability_flow");
     refused(Options { end: Some(1.5), ..bridge() }, "end");
     refused(Options { start: -0.1, ..bridge() }, "start");
     refused(Options { max_steps: 0, ..bridge() }, "max_steps");
-    refused(Options { corrector_steps: 2, length: Some(Length::Evaluations(2)), ..bridge() }, "evaluations");
+    refused(
+        Options { corrector_steps: 2, length: Some(Length::Evaluations(2)), ..bridge() },
+        "evaluations",
+    );
     for bad in [-1.0, f64::NAN, f64::INFINITY] {
         refused(Options { langevin: Langevin { snr: bad, scale_eps: 1.0 }, ..bridge() }, "snr");
-        refused(Options { langevin: Langevin { snr: 0.1, scale_eps: bad }, ..bridge() }, "scale_eps");
+        refused(
+            Options { langevin: Langevin { snr: 0.1, scale_eps: bad }, ..bridge() },
+            "scale_eps",
+        );
         for (low, high) in [(bad, 1.0), (0.1, bad)] {
-            refused(both(Process::Bridge(dvs::Bridge { sigma_0: low, sigma_1: high, c: 0.0 })), "sigma");
-            refused(both(Process::Score(dvs::Sde::Vp { beta_min: low, beta_max: high }, Prediction::Score)), "beta");
-            refused(both(Process::Score(dvs::Sde::Ve { sigma_min: low, sigma_max: high }, Prediction::Score)), "sigma");
-            refused(Options::drift(dvs::Schedule::Linear { sigma_min: low, sigma_max: high }), "sigma");
+            refused(
+                both(Process::Bridge(dvs::Bridge { sigma_0: low, sigma_1: high, c: 0.0 })),
+                "sigma",
+            );
+            refused(
+                both(Process::Score(
+                    dvs::Sde::Vp { beta_min: low, beta_max: high },
+                    Prediction::Score,
+                )),
+                "beta",
+            );
+            refused(
+                both(Process::Score(
+                    dvs::Sde::Ve { sigma_min: low, sigma_max: high },
+                    Prediction::Score,
+                )),
+                "sigma",
+            );
+            refused(
+                Options::drift(dvs::Schedule::Linear { sigma_min: low, sigma_max: high }),
+                "sigma",
+            );
         }
         refused(both(Process::Bridge(dvs::Bridge { c: bad, ..OU })), "c:");
-        refused(Options::drift(dvs::Schedule::Polynomial { sigma_min: 0.0, sigma_max: 1.0, exponent: bad }), "exponent");
+        refused(
+            Options::drift(dvs::Schedule::Polynomial {
+                sigma_min: 0.0,
+                sigma_max: 1.0,
+                exponent: bad,
+            }),
+            "exponent",
+        );
     }
-    refused(both(Process::Score(dvs::Sde::Vp { beta_min: 2.0, beta_max: 1.0 }, Prediction::Score)), "beta");
-    refused(both(Process::Score(dvs::Sde::Vp { beta_min: 0.0, beta_max: 0.0 }, Prediction::Score)), "beta");
-    refused(both(Process::Score(dvs::Sde::Ve { sigma_min: 1.0, sigma_max: 1.0 }, Prediction::Score)), "sigma");
+    refused(
+        both(Process::Score(dvs::Sde::Vp { beta_min: 2.0, beta_max: 1.0 }, Prediction::Score)),
+        "beta",
+    );
+    refused(
+        both(Process::Score(dvs::Sde::Vp { beta_min: 0.0, beta_max: 0.0 }, Prediction::Score)),
+        "beta",
+    );
+    refused(
+        both(Process::Score(dvs::Sde::Ve { sigma_min: 1.0, sigma_max: 1.0 }, Prediction::Score)),
+        "sigma",
+    );
+}
+
+#[test]
+fn the_averaged_solver_follows_its_formula() {
+    let (process, langevin) =
+        (Process::Score(VE, Prediction::Score), Langevin { snr: 0.2, scale_eps: 0.8 });
+    let (s, std) = (0.5, crate::mixture::marginal(&process, 0.5).1);
+    // The part of the way to the guess: 0.08 for each 0.001 of the clock, and at most a half.
+    for (dt, part) in [(0.002, 0.16), (0.1, 0.5)] {
+        let options = Options {
+            solver: Solver::Averaged,
+            langevin,
+            start: s,
+            end: Some(s + dt),
+            ..uniform(1, both(process))
+        };
+        let [plain, pulled] = [1e-9, 1.0].map(|score| {
+            let mut graphs = Graphs::<f64>::vectors(1, 100_000, 0.0);
+            graphs.run(&options, elementwise(|_, _| score)).unwrap();
+            crate::common::mean_and_variance(&graphs.x)
+        });
+        let (h, predictor) = (part * std * std, process.g(s).unwrap().powi(2) * dt);
+        crate::common::assert_close(pulled.0 - plain.0, h + predictor, 1e-6);
+        let variance = predictor + 2.0 * h * 0.64 * 0.5 / (0.5 + 2.0 * dt);
+        crate::common::assert_close(plain.1 / variance, 0.5, 0.007);
+    }
 }

@@ -5,7 +5,7 @@ use dvs::{Bridge, Prediction, Process, Sde};
 use crate::common::normal_cdf;
 
 /// Weight, mean and standard deviation.
-pub const MODES: [(f64, f64, f64); 2] = [(0.35, -1.0, 0.25), (0.65, 1.0, 0.4)];
+pub const MODES: [(f64, f64, f64); 2] = [(0.35, -1.0, 0.1), (0.65, 1.0, 0.15)];
 
 pub const VP: Sde = Sde::Vp { beta_min: 0.1, beta_max: 20.0 };
 pub const SUB_VP: Sde = Sde::SubVp { beta_min: 0.1, beta_max: 20.0 };
@@ -17,13 +17,22 @@ pub const OU: Bridge = Bridge { sigma_0: 1.0, sigma_1: 0.5, c: 1.0 };
 pub fn marginal(process: &Process, s: f64) -> (f64, f64) {
     let t = 1.0 - s;
     match *process {
-        Process::Score(Sde::Ve { sigma_min, sigma_max }, _) => (1.0, sigma_min * (sigma_max / sigma_min).powf(t)),
-        Process::Score(sde @ (Sde::Vp { beta_min, beta_max } | Sde::SubVp { beta_min, beta_max }), _) => {
+        Process::Score(Sde::Ve { sigma_min, sigma_max }, _) => {
+            (1.0, sigma_min * (sigma_max / sigma_min).powf(t))
+        }
+        Process::Score(
+            sde @ (Sde::Vp { beta_min, beta_max } | Sde::SubVp { beta_min, beta_max }),
+            _,
+        ) => {
             let kept = (-beta_min * t - (beta_max - beta_min) * t * t / 2.0).exp();
-            (kept.sqrt(), if matches!(sde, Sde::Vp { .. }) { (1.0 - kept).sqrt() } else { 1.0 - kept })
+            (
+                kept.sqrt(),
+                if matches!(sde, Sde::Vp { .. }) { (1.0 - kept).sqrt() } else { 1.0 - kept },
+            )
         }
         Process::Bridge(Bridge { sigma_0, sigma_1, c }) => {
-            let b = |s: f64| sigma_0 * sigma_0 * (s - s * s / 2.0) + sigma_1 * sigma_1 * s * s / 2.0;
+            let b =
+                |s: f64| sigma_0 * sigma_0 * (s - s * s / 2.0) + sigma_1 * sigma_1 * s * s / 2.0;
             let sinh = |r: f64| if c == 0.0 { r } else { (c * r / 2.0).sinh() * 2.0 / c };
             let (done, left, whole) = (sinh(b(s)), sinh(b(1.0) - b(s)), sinh(b(1.0)));
             (done / whole, ((left / whole).powi(2) + done * left / whole).sqrt())
@@ -51,7 +60,9 @@ pub fn exact_output(process: &Process, z: f64, (mean, std): (f64, f64)) -> f64 {
 pub fn exact(process: Process) -> impl dvs::Model<f64> {
     move |request: &dvs::Request<f64>, response: &mut dvs::Response<f64>| {
         let each = request.batch.shape.features;
-        for ((out, z), &s) in response.out.x.chunks_mut(each).zip(request.state.x.chunks(each)).zip(request.s) {
+        for ((out, z), &s) in
+            response.out.x.chunks_mut(each).zip(request.state.x.chunks(each)).zip(request.s)
+        {
             let marginal = marginal(&process, s);
             out.iter_mut().zip(z).for_each(|(out, &z)| *out = exact_output(&process, z, marginal));
         }
@@ -64,7 +75,10 @@ pub fn distance(samples: &[f64]) -> f64 {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
     let gap = |x: f64| {
-        let exact: f64 = MODES.iter().map(|(weight, centre, spread)| weight * normal_cdf((x - centre) / spread)).sum();
+        let exact: f64 = MODES
+            .iter()
+            .map(|(weight, centre, spread)| weight * normal_cdf((x - centre) / spread))
+            .sum();
         (sorted.partition_point(|&sample| sample <= x) as f64 / sorted.len() as f64 - exact).abs()
     };
     (-3000..3000).map(|k| gap(f64::from(k) * 0.002) * 0.002).sum()

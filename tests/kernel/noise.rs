@@ -1,24 +1,36 @@
 //! The Gaussian draws, against the normal distribution.
 
-
-use crate::common::{Graphs, assert_close, drift, elementwise, mean_and_variance, normal_cdf, uniform};
+use crate::common::{
+    Graphs, assert_close, drift, elementwise, mean_and_variance, normal_cdf, uniform,
+};
 use dvs::{Real, Shape, Stream, draw_node_count};
 
 fn check_distribution<T: Real>() {
     const COUNT: usize = 4_000_003;
     let mut draws = vec![T::from_f64(0.0); COUNT];
     Stream::new(3, 9).fill(&mut draws);
-    let (mut draws, n): (Vec<f64>, f64) = (draws.iter().map(|draw| draw.to_f64()).collect(), COUNT as f64);
+    let (mut draws, n): (Vec<f64>, f64) =
+        (draws.iter().map(|draw| draw.to_f64()).collect(), COUNT as f64);
     // Each moment, and the variance of its estimate.
-    for (power, exact, variance) in [(1, 0.0, 1.0), (2, 1.0, 2.0), (3, 0.0, 15.0), (4, 3.0, 96.0), (6, 15.0, 10170.0)] {
-        assert_close(draws.iter().map(|x| x.powi(power)).sum::<f64>() / n, exact, 4.0 * (variance / n).sqrt());
+    for (power, exact, variance) in
+        [(1, 0.0, 1.0), (2, 1.0, 2.0), (3, 0.0, 15.0), (4, 3.0, 96.0), (6, 15.0, 10170.0)]
+    {
+        assert_close(
+            draws.iter().map(|x| x.powi(power)).sum::<f64>() / n,
+            exact,
+            4.0 * (variance / n).sqrt(),
+        );
     }
     for lag in [1, 15, 16, 32] {
         assert!(correlation(&draws[lag..], &draws).abs() < 4.0, "lag {lag}");
     }
     for (bound, sign) in [(3.0, 1.0), (3.0, -1.0), (4.0, 1.0), (4.0, -1.0), (4.5, 1.0)] {
         let expected = n * normal_cdf(-bound);
-        assert_close(draws.iter().filter(|&&x| sign * x > bound).count() as f64, expected, 3.5 * expected.sqrt());
+        assert_close(
+            draws.iter().filter(|&&x| sign * x > bound).count() as f64,
+            expected,
+            3.5 * expected.sqrt(),
+        );
     }
     draws.sort_by(f64::total_cmp);
     let gaps = draws.iter().enumerate().map(|(k, &x)| (normal_cdf(x) - (k as f64 + 0.5) / n).abs());

@@ -1,7 +1,10 @@
 //! A slow, obvious sampler, written from the papers' formulas on dense matrices. The kernel must
 //! agree with it on any shape, process and method, when both get the same noise.
 
-use dvs::{Answer, Bridge, Control, Dvs, Edges, Langevin, Options, Pair, Prediction, Process, Schedule, Sde, Shape, Solver, Stream};
+use dvs::{
+    Answer, Bridge, Control, Dvs, Edges, Langevin, Options, Pair, Prediction, Process, Schedule,
+    Sde, Shape, Solver, Stream,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -54,18 +57,35 @@ fn beta(beta_min: f64, beta_max: f64, t: f64) -> (f64, f64) {
 
 impl Part {
     fn evaluate(&self, s: f64, raw_noise: &[f64], flow: bool) -> Evaluation {
-        let masked = |f: &dyn Fn(usize) -> f64| self.source.iter().map(|source| source.map_or(0.0, f)).collect::<Vec<_>>();
+        let masked = |f: &dyn Fn(usize) -> f64| {
+            self.source.iter().map(|source| source.map_or(0.0, f)).collect::<Vec<_>>()
+        };
         let (z, out) = (|k: usize| self.z[k], |k: usize| output(self.z[k], s, k));
         let w = masked(&|k| raw_noise[k]);
         match self.process {
-            Process::Drift(schedule) => Evaluation { f: masked(&out), score: vec![], w, g2: schedule.at(s).unwrap().powi(2), cap: 0.0 },
+            Process::Drift(schedule) => Evaluation {
+                f: masked(&out),
+                score: vec![],
+                w,
+                g2: schedule.at(s).unwrap().powi(2),
+                cap: 0.0,
+            },
             Process::Score(sde, prediction) => {
                 let (mean, std) = marginal(&self.process, s);
                 let (decay, g2) = match sde {
-                    Sde::Ve { sigma_min, sigma_max } => (0.0, 2.0 * std * std * (sigma_max / sigma_min).ln()),
+                    Sde::Ve { sigma_min, sigma_max } => {
+                        (0.0, 2.0 * std * std * (sigma_max / sigma_min).ln())
+                    }
                     Sde::Vp { beta_min, beta_max } | Sde::SubVp { beta_min, beta_max } => {
                         let (beta, integral) = beta(beta_min, beta_max, 1.0 - s);
-                        (beta / 2.0, if matches!(sde, Sde::Vp { .. }) { beta } else { beta * (1.0 - (-2.0 * integral).exp()) })
+                        (
+                            beta / 2.0,
+                            if matches!(sde, Sde::Vp { .. }) {
+                                beta
+                            } else {
+                                beta * (1.0 - (-2.0 * integral).exp())
+                            },
+                        )
                     }
                 };
                 let score = |k| match prediction {
@@ -92,11 +112,21 @@ impl Part {
     /// z = keep z + pull score + push f + sqrt(variance) w.
     fn update(&mut self, at: &Evaluation, [keep, pull, push, variance]: [f64; 4]) {
         for (k, z) in self.z.iter_mut().enumerate() {
-            *z = keep * *z + pull * at.score.get(k).unwrap_or(&0.0) + push * at.f[k] + variance.sqrt() * at.w[k];
+            *z = keep * *z
+                + pull * at.score.get(k).unwrap_or(&0.0)
+                + push * at.f[k]
+                + variance.sqrt() * at.w[k];
         }
     }
 
-    fn predictor(&self, options: &Options, at: &Evaluation, (s, dt): (f64, f64), h: f64, denoise: bool) -> [f64; 4] {
+    fn predictor(
+        &self,
+        options: &Options,
+        at: &Evaluation,
+        (s, dt): (f64, f64),
+        h: f64,
+        denoise: bool,
+    ) -> [f64; 4] {
         let (t, share) = (1.0 - s, if options.probability_flow { 0.5 } else { 1.0 });
         let noisy = f64::from(!options.probability_flow && !denoise);
         let heat = 2.0 * h * options.langevin.scale_eps.powi(2);
@@ -131,29 +161,53 @@ fn run(group: &mut [Graph], options: &Options) {
     let evaluate = |group: &mut [Graph], s: f64| -> Vec<[Evaluation; 2]> {
         let each = group.iter_mut().map(|graph| {
             graph.calls += 1;
-            [0, 1].map(|m| graph.parts[m].evaluate(s, &noise(graph.calls, m, graph.index, graph.parts[m].z.len()), options.probability_flow))
+            [0, 1].map(|m| {
+                graph.parts[m].evaluate(
+                    s,
+                    &noise(graph.calls, m, graph.index, graph.parts[m].z.len()),
+                    options.probability_flow,
+                )
+            })
         });
         each.collect()
     };
     let langevin = |all: &[[Evaluation; 2]], m: usize| {
-        let (w, score) = all.iter().fold((0.0, 0.0), |(w, score), at| (w + norm(&at[m].w), score + norm(&at[m].score)));
-        if score == 0.0 { 0.0 } else { (2.0 * (options.langevin.snr * w / score).powi(2)).min(all[0][m].cap) }
+        let (w, score) = all
+            .iter()
+            .fold((0.0, 0.0), |(w, score), at| (w + norm(&at[m].w), score + norm(&at[m].score)));
+        if score == 0.0 {
+            0.0
+        } else {
+            (2.0 * (options.langevin.snr * w / score).powi(2)).min(all[0][m].cap)
+        }
     };
     let generative = !matches!(options.process.x, Process::Drift(_));
     let (end, mut s, mut smoothed) = (options.end.unwrap(), 0.0, [0.0; 2]);
     while s < end - 1e-6 {
         for _ in 0..options.corrector_steps {
             let all = evaluate(group, s);
-            for (graph, at, m) in (0..group.len()).flat_map(|b| [(b, &all[b][0], 0), (b, &all[b][1], 1)]) {
+            for (graph, at, m) in
+                (0..group.len()).flat_map(|b| [(b, &all[b][0], 0), (b, &all[b][1], 1)])
+            {
                 let h = langevin(&all, m);
-                group[graph].parts[m].update(at, [1.0, h, 0.0, 2.0 * h * options.langevin.scale_eps.powi(2)]);
+                group[graph].parts[m]
+                    .update(at, [1.0, h, 0.0, 2.0 * h * options.langevin.scale_eps.powi(2)]);
             }
         }
         let (all, mut dt) = (evaluate(group, s), 0.1);
         if s > 0.0 {
             let steps = [0, 1].map(|m| {
-                let change = |(graph, at): (&Graph, &[Evaluation; 2])| at[m].f.iter().zip(&graph.parts[m].previous).map(|(f, old)| (f - old).powi(2)).sum::<f64>();
-                let variation = group.iter().zip(&all).map(change).sum::<f64>() / group.len() as f64 / (all[0][m].g2 + 1e-12);
+                let change = |(graph, at): (&Graph, &[Evaluation; 2])| {
+                    at[m]
+                        .f
+                        .iter()
+                        .zip(&graph.parts[m].previous)
+                        .map(|(f, old)| (f - old).powi(2))
+                        .sum::<f64>()
+                };
+                let variation = group.iter().zip(&all).map(change).sum::<f64>()
+                    / group.len() as f64
+                    / (all[0][m].g2 + 1e-12);
                 smoothed[m] = 0.2 * variation + 0.8 * smoothed[m];
                 (0.1 * (2.0 / (smoothed[m] + 1e-12)).sqrt()).clamp(0.05, 0.3)
             });
@@ -161,12 +215,23 @@ fn run(group: &mut [Graph], options: &Options) {
         }
         dt = dt.min(end - s);
         let last = s + dt >= end - 1e-6;
-        let heun = matches!(options.solver, Solver::Heun | Solver::HeunQuietTrial) && !(generative && (last || dt > 2.0 * (1.0 - s - dt)));
+        let heun = matches!(options.solver, Solver::Heun | Solver::HeunQuietTrial)
+            && !(generative && (last || dt > 2.0 * (1.0 - s - dt)));
         let mut pending = Vec::new();
         for (graph, at) in group.iter_mut().zip(&all) {
             for (m, part) in graph.parts.iter_mut().enumerate() {
-                let mut numbers = part.predictor(options, &at[m], (s, dt), langevin(&all, m), last && options.denoise.unwrap());
-                let owed = if heun && options.solver == Solver::HeunQuietTrial { std::mem::take(&mut numbers[3]) } else { 0.0 };
+                let mut numbers = part.predictor(
+                    options,
+                    &at[m],
+                    (s, dt),
+                    langevin(&all, m),
+                    last && options.denoise.unwrap(),
+                );
+                let owed = if heun && options.solver == Solver::HeunQuietTrial {
+                    std::mem::take(&mut numbers[3])
+                } else {
+                    0.0
+                };
                 part.update(&at[m], numbers);
                 part.previous.clone_from(&at[m].f);
                 pending.push(owed);
@@ -175,7 +240,12 @@ fn run(group: &mut [Graph], options: &Options) {
         s += dt;
         if heun {
             let second = evaluate(group, s);
-            for ((part, at), owed) in group.iter_mut().flat_map(|graph| &mut graph.parts).zip(second.iter().flatten()).zip(pending) {
+            for ((part, at), owed) in group
+                .iter_mut()
+                .flat_map(|graph| &mut graph.parts)
+                .zip(second.iter().flatten())
+                .zip(pending)
+            {
                 part.update(at, [1.0, 0.0, dt / 2.0, owed]);
                 part.z.iter_mut().zip(&part.previous).for_each(|(z, first)| *z -= first * dt / 2.0);
             }
@@ -200,7 +270,9 @@ fn reference(start: &Graphs<f64>, options: &Options) -> Vec<Graph> {
         Graph { index, parts: [x, part(options.process.adj, &start.adj, &edge)], calls: 0 }
     };
     let mut graphs: Vec<_> = (0..count).map(graph).collect();
-    graphs.chunks_mut(if options.pooled.unwrap() { count } else { 1 }).for_each(|group| run(group, options));
+    graphs
+        .chunks_mut(if options.pooled.unwrap() { count } else { 1 })
+        .for_each(|group| run(group, options));
     graphs
 }
 
@@ -211,23 +283,42 @@ fn kernel(graphs: &mut Graphs<f64>, options: &Options) -> dvs::Result<Vec<dvs::P
             let Some(request) = sampler.request(arrays.state.view()) else { break };
             let [x, adj] = [(0, request.state.x), (1, request.state.adj)].map(|(side, z)| {
                 let each = z.len() / count;
-                let out: Vec<_> = z.iter().enumerate().map(|(k, &z)| output(z, request.s[k / each], k % each)).collect();
-                (out, (0..count).flat_map(|graph| noise(call, side, graph, each)).collect::<Vec<_>>())
+                let out: Vec<_> = z
+                    .iter()
+                    .enumerate()
+                    .map(|(k, &z)| output(z, request.s[k / each], k % each))
+                    .collect();
+                (
+                    out,
+                    (0..count).flat_map(|graph| noise(call, side, graph, each)).collect::<Vec<_>>(),
+                )
             });
             let noise = Pair { x: &x.1[..], adj: &adj.1[..] };
-            sampler.advance(arrays, &Answer { noise, ..Answer::new(Pair { x: &x.0, adj: &adj.0 }) })?;
+            sampler
+                .advance(arrays, &Answer { noise, ..Answer::new(Pair { x: &x.0, adj: &adj.0 }) })?;
         }
         sampler.outcome().map(|()| sampler.progress().to_vec())
     })
 }
 
 fn processes() -> impl Strategy<Value = Pair<Process>> {
-    let sdes = [Sde::Vp { beta_min: 0.3, beta_max: 2.5 }, Sde::SubVp { beta_min: 0.3, beta_max: 2.5 }, Sde::Ve { sigma_min: 0.2, sigma_max: 1.5 }];
-    let scores = sdes.into_iter().flat_map(|sde| [Prediction::Score, Prediction::Noise, Prediction::Clean].map(|kind| Process::Score(sde, kind)));
+    let sdes = [
+        Sde::Vp { beta_min: 0.3, beta_max: 2.5 },
+        Sde::SubVp { beta_min: 0.3, beta_max: 2.5 },
+        Sde::Ve { sigma_min: 0.2, sigma_max: 1.5 },
+    ];
+    let scores = sdes.into_iter().flat_map(|sde| {
+        [Prediction::Score, Prediction::Noise, Prediction::Clean]
+            .map(|kind| Process::Score(sde, kind))
+    });
     let bridges = [0.0, 1.3].map(|c| Process::Bridge(Bridge { sigma_0: 0.7, sigma_1: 0.4, c }));
     let generative = select(scores.chain(bridges).collect::<Vec<_>>());
-    let raw = select(vec![Process::Drift(Schedule::constant(0.4)), Process::Drift(Schedule::Linear { sigma_min: 0.1, sigma_max: 0.9 })]);
-    prop_oneof![4 => [generative.clone(), generative], 1 => [raw.clone(), raw]].prop_map(|[x, adj]| Pair { x, adj })
+    let raw = select(vec![
+        Process::Drift(Schedule::constant(0.4)),
+        Process::Drift(Schedule::Linear { sigma_min: 0.1, sigma_max: 0.9 }),
+    ]);
+    prop_oneof![4 => [generative.clone(), generative], 1 => [raw.clone(), raw]]
+        .prop_map(|[x, adj]| Pair { x, adj })
 }
 
 proptest! {
@@ -238,7 +329,7 @@ proptest! {
         process in processes(),
         solver in select(&Solver::ALL[..6]),
         corrector_steps in select(vec![0, 0, 1, 2]),
-        [pooled, denoise, probability_flow] in [prop::bool::ANY, prop::bool::ANY, prop::bool::weighted(0.25)],
+        [pooled, denoise, probability_flow] in [0.5, 0.5, 0.25].map(prop::bool::weighted),
         edges in select(vec![Edges::Undirected, Edges::Undirected, Edges::Directed, Edges::Absent]),
         node_counts in prop::collection::vec(prop_oneof![4 => 0..10u32, 1 => 15..36u32], 1..4),
         (padding, features) in (0..3usize, 0..10usize),

@@ -1,8 +1,13 @@
 //! What can be done with a run: watch, edit, pause, extend, save and hold.
 
-use dvs::{Arrays, Control, Error, Length, Options, Pair, Prediction, Process, Progress, Sampler, Shape, Solver};
+use dvs::{
+    Arrays, Control, Error, Length, Options, Pair, Prediction, Process, Progress, Sampler, Shape,
+    Solver,
+};
 
-use crate::common::{Graphs, assert_close, assert_names, both, drift, elementwise, mean_and_variance, uniform};
+use crate::common::{
+    Graphs, assert_close, assert_names, both, drift, elementwise, mean_and_variance, uniform,
+};
 use crate::mixture::{BROWNIAN, OU, SUB_VP, VE, VP, marginal};
 
 fn model() -> impl dvs::Model<f64> {
@@ -17,10 +22,13 @@ fn start(options: &Options) -> Graphs<f64> {
 fn saved_after(calls: usize, options: &Options) -> Vec<u8> {
     let (mut inner, mut left) = (model(), calls);
     let saved = start(options).with_sampler(options, |sampler, arrays| {
-        let paused = sampler.run(arrays, &mut |request: &dvs::Request<f64>, response: &mut dvs::Response<f64>| {
-            left = left.checked_sub(1).ok_or(Error::STOPPED)?;
-            dvs::Model::evaluate(&mut inner, request, response)
-        });
+        let paused = sampler.run(
+            arrays,
+            &mut |request: &dvs::Request<f64>, response: &mut dvs::Response<f64>| {
+                left = left.checked_sub(1).ok_or(Error::STOPPED)?;
+                dvs::Model::evaluate(&mut inner, request, response)
+            },
+        );
         assert!(paused == Err(Error::STOPPED) || !sampler.is_running());
         let mut bytes = vec![0; sampler.save_size()];
         sampler.save(arrays.state.view(), &mut bytes).map(|()| bytes)
@@ -43,7 +51,12 @@ fn a_run_resumed_at_any_stage_has_the_same_bits() {
     let budget = Some(Length::Evaluations(40));
     for options in [
         drift(0.5),
-        Options { solver: Solver::HeunQuietTrial, corrector_steps: 1, length: budget, ..score.clone() },
+        Options {
+            solver: Solver::HeunQuietTrial,
+            corrector_steps: 1,
+            length: budget,
+            ..score.clone()
+        },
         Options { solver: Solver::S4, pooled: Some(true), length: budget, ..score },
     ] {
         let mut unbroken = start(&options);
@@ -60,9 +73,11 @@ fn a_saved_run_of_format_1_goes_on() {
     let options = Options { solver: Solver::Heun, seed: 7, ..uniform(10, drift(0.5)) };
     let mut unbroken = start(&options);
     unbroken.run(&options, model()).unwrap();
-    let found = resumed(&std::fs::read("tests/fixtures/run-1.bin").unwrap_or_else(|_| { let b = saved_after(7, &options); std::fs::write("tests/fixtures/run-1.bin", &b).unwrap(); b }), &options).unwrap();
+    let found = resumed(include_bytes!("../fixtures/run-1.bin"), &options).unwrap();
     // The model here uses the system's cos and tanh, whose last digit may differ.
-    (0..3).flat_map(|graph| found.graph(graph).into_iter().zip(unbroken.graph(graph))).for_each(|(a, b)| assert_close(a, b, 1e-12));
+    (0..3)
+        .flat_map(|graph| found.graph(graph).into_iter().zip(unbroken.graph(graph)))
+        .for_each(|(a, b)| assert_close(a, b, 1e-12));
 }
 
 #[test]
@@ -72,10 +87,15 @@ fn a_damaged_or_foreign_save_is_refused() {
     for at in 0..bytes.len() {
         let mut damaged = bytes.clone();
         damaged[at] ^= 1;
-        assert_names(resumed(&damaged, &options), if (8..12).contains(&at) { "newer" } else { "saved run" });
+        assert_names(
+            resumed(&damaged, &options),
+            if (8..12).contains(&at) { "newer" } else { "saved run" },
+        );
         assert_names(resumed(&bytes[..at], &options), "saved run");
     }
-    for other in [uniform(11, drift(0.5)), uniform(10, drift(0.6)), Options { seed: 1, ..options.clone() }] {
+    for other in
+        [uniform(11, drift(0.5)), uniform(10, drift(0.6)), Options { seed: 1, ..options.clone() }]
+    {
         assert_names(resumed(&bytes, &other), "options");
     }
     assert_names(resumed(&bytes, &Options { end: Some(0.9), ..options }), "end");
@@ -83,7 +103,8 @@ fn a_damaged_or_foreign_save_is_refused() {
 
 #[test]
 fn a_run_goes_on_to_a_later_end() {
-    let (first, whole) = (uniform(8, drift(0.5)), Options { end: Some(2.0), ..uniform(16, drift(0.5)) });
+    let (first, whole) =
+        (uniform(8, drift(0.5)), Options { end: Some(2.0), ..uniform(16, drift(0.5)) });
     let (mut extended, mut unbroken) = (start(&first), start(&first));
     unbroken.run(&whole, model()).unwrap();
     let steps = extended.with_sampler(&first, |sampler, arrays| {
@@ -94,10 +115,18 @@ fn a_run_goes_on_to_a_later_end() {
     });
     assert_eq!(steps, Ok(16));
     extended.x.iter().zip(&unbroken.x).for_each(|(a, b)| assert_close(*a, *b, 1e-13));
-    assert_eq!(resumed(&saved_after(99, &first), &Options { end: Some(2.0), ..first }).unwrap(), extended);
+    assert_eq!(
+        resumed(&saved_after(99, &first), &Options { end: Some(2.0), ..first }).unwrap(),
+        extended
+    );
 
     let denoised = uniform(3, both(Process::Bridge(OU)));
-    assert_names(start(&denoised).with_sampler(&denoised, |sampler, arrays| sampler.run(arrays, &mut model()).and_then(|()| sampler.extend(1.0))), "denoised");
+    assert_names(
+        start(&denoised).with_sampler(&denoised, |sampler, arrays| {
+            sampler.run(arrays, &mut model()).and_then(|()| sampler.extend(1.0))
+        }),
+        "denoised",
+    );
 }
 
 #[test]
@@ -105,11 +134,12 @@ fn a_hook_watches_edits_and_pauses() {
     let options = Options { solver: Solver::Heun, ..uniform(4, drift(0.0)) };
     let (mut graphs, mut seen) = (Graphs::<f64>::vectors(1, 1, 0.0), Vec::new());
     let outcome = graphs.with_sampler(&options, |sampler, arrays| {
-        let paused = sampler.run_with_hook(arrays, &mut elementwise(|_, _| 4.0), |state, progress| {
-            seen.push((progress[0].s, state.x[0]));
-            state.x[0] *= 10.0;
-            if progress[0].steps == 2 { Err(Error::STOPPED) } else { Ok(()) }
-        });
+        let paused =
+            sampler.run_with_hook(arrays, &mut elementwise(|_, _| 4.0), |state, progress| {
+                seen.push((progress[0].s as f32, state.x[0]));
+                state.x[0] *= 10.0;
+                if progress[0].steps == 2 { Err(Error::STOPPED) } else { Ok(()) }
+            });
         assert_eq!(paused, Err(Error::STOPPED));
         sampler.run(arrays, &mut elementwise(|_, _| 4.0))
     });
@@ -132,11 +162,18 @@ fn snapshots_and_the_trace_are_exact() {
         let (mut graphs, mut snapshots) = (Graphs::<f64>::vectors(2, 1, 1.0), [0.0; 10]);
         let (mut trace, mut workspace) = (vec![Progress::default(); 2 * 300], vec![0; 4096]);
         let (batch, state) = graphs.parts();
-        let mut arrays = Arrays { trace: &mut trace, snapshots: Pair::vectors(&mut snapshots), ..Arrays::new(state) };
+        let mut arrays = Arrays {
+            trace: &mut trace,
+            snapshots: Pair::vectors(&mut snapshots),
+            ..Arrays::new(state)
+        };
         let mut sampler = Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap();
         sampler.run(&mut arrays, &mut elementwise(|_, _| 2.0)).unwrap();
         let last = sampler.progress()[1];
-        snapshots.chunks(2).zip(snapshot_times).for_each(|(both, s)| assert_close(both[0] + both[1], 2.0 + 4.0 * s, 1e-12));
+        snapshots
+            .chunks(2)
+            .zip(snapshot_times)
+            .for_each(|(both, s)| assert_close(both[0] + both[1], 2.0 + 4.0 * s, 1e-12));
         let rows = &trace[300..300 + last.steps as usize];
         assert_eq!(rows.last().unwrap().s, 1.0);
         assert_close(rows.iter().map(|row| row.dt).sum(), 1.0, 1e-12);
@@ -153,7 +190,8 @@ fn variation_leaves_out_noiseless_elements_and_weighs_the_rest() {
     let options = Options { control: Control::Times(&[0.5]), ..drift(2.0) };
     let (mut graphs, mut workspace) = (Graphs::<f64>::vectors(1, 3, 0.0), vec![0; 4096]);
     let (batch, state) = graphs.parts();
-    let mut arrays = Arrays { factors: Pair { x: &[0.0, 1.0, 0.5], adj: &[] }, ..Arrays::new(state) };
+    let mut arrays =
+        Arrays { factors: Pair { x: &[0.0, 1.0, 0.5], adj: &[] }, ..Arrays::new(state) };
     let mut sampler = Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap();
     sampler.run(&mut arrays, &mut elementwise(|_, s| 6.0 * s)).unwrap();
     assert_close(sampler.progress()[0].variation[0], 9.0 / 4.0 + 9.0, 1e-10);
@@ -164,15 +202,24 @@ fn variation_leaves_out_noiseless_elements_and_weighs_the_rest() {
 fn held_elements_follow_their_marginal_and_end_clean() {
     let scores = [VP, SUB_VP, VE].map(|sde| Process::Score(sde, Prediction::Clean));
     for process in scores.into_iter().chain([BROWNIAN, OU].map(Process::Bridge)) {
-        let options = Options { snapshot_times: &[0.8], corrector_steps: 1, ..uniform(5, both(process)) };
+        let options =
+            Options { snapshot_times: &[0.8], corrector_steps: 1, ..uniform(5, both(process)) };
         let (mut graphs, mut snapshots) = (Graphs::<f64>::vectors(5000, 2, 0.0), vec![0.0; 10_000]);
-        let mut workspace = vec![0; Sampler::<f64>::workspace_size(&options, &graphs.shape).unwrap()];
+        let mut workspace =
+            vec![0; Sampler::<f64>::workspace_size(&options, &graphs.shape).unwrap()];
         let (batch, state) = graphs.parts();
         let held = Pair { x: &[3.0, f64::NAN][..], adj: &[] };
-        let mut arrays = Arrays { held, snapshots: Pair::vectors(&mut snapshots), ..Arrays::new(state) };
-        Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap().run(&mut arrays, &mut model()).unwrap();
+        let mut arrays =
+            Arrays { held, snapshots: Pair::vectors(&mut snapshots), ..Arrays::new(state) };
+        Sampler::new(&options, batch, &mut arrays, &mut workspace)
+            .unwrap()
+            .run(&mut arrays, &mut model())
+            .unwrap();
         assert!(graphs.x.chunks(2).all(|pair| pair[0] == 3.0 && pair[1] != 3.0));
-        let (found, (mean, std)) = (mean_and_variance(&snapshots.into_iter().step_by(2).collect::<Vec<_>>()), marginal(&process, 0.8));
+        let (found, (mean, std)) = (
+            mean_and_variance(&snapshots.into_iter().step_by(2).collect::<Vec<_>>()),
+            marginal(&process, 0.8),
+        );
         assert_close(found.0, 3.0 * mean, 0.06 * std);
         assert_close(found.1.sqrt() / std, 1.0, 0.04);
         assert_close(process.marginal(0.8).1, std, 1e-12);

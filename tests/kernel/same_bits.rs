@@ -1,7 +1,9 @@
 //! A sample is a function of the model, the options, the seed and its index.
 
 use dvs::gdss::{Method, Model};
-use dvs::{Arrays, Edges, InstructionSet, Length, Options, Prediction, Process, Real, Shape, Solver};
+use dvs::{
+    Arrays, Edges, InstructionSet, Length, Options, Prediction, Process, Real, Shape, Solver,
+};
 
 use crate::common::{Graphs, both, drift, elementwise};
 use crate::mixture::VP;
@@ -10,11 +12,17 @@ use crate::mixture::VP;
 fn check<T: Real>(shape: Shape, options: &Options, run: impl Fn(&mut Graphs<T>, &Options)) {
     let (nodes, all) = (shape.nodes as u32, (0..37).collect::<Vec<u64>>());
     let sample = |indices: &[u64], padding: usize, instruction_set| {
-        let node_counts: Vec<_> = indices.iter().map(|&index| nodes - (index as u32 + 1) % 3).collect();
+        let node_counts: Vec<_> =
+            indices.iter().map(|&index| nodes - (index as u32 + 1) % 3).collect();
         let shape = Shape { graphs: indices.len(), nodes: shape.nodes + padding, ..shape };
-        let mut graphs = Graphs { indices: indices.to_vec(), ..Graphs::zeros(shape, &node_counts) }.with_prior(options);
+        let mut graphs = Graphs { indices: indices.to_vec(), ..Graphs::zeros(shape, &node_counts) }
+            .with_prior(options);
         run(&mut graphs, &Options { instruction_set, ..options.clone() });
-        graphs.graph(indices.iter().position(|&index| index == 5).unwrap()).into_iter().map(f64::to_bits).collect::<Vec<_>>()
+        graphs
+            .graph(indices.iter().position(|&index| index == 5).unwrap())
+            .into_iter()
+            .map(f64::to_bits)
+            .collect::<Vec<_>>()
     };
     let (best, alone) = (InstructionSet::Best, sample(&[5], 0, InstructionSet::Best));
     assert_eq!(sample(&all, 0, best), alone, "in a batch, {options:?}");
@@ -26,11 +34,19 @@ fn check<T: Real>(shape: Shape, options: &Options, run: impl Fn(&mut Graphs<T>, 
 }
 
 fn check_callback<T: Real>() {
-    let score = Options { length: Some(Length::Evaluations(12)), ..both(Process::Score(VP, Prediction::Clean)) };
+    let score = Options {
+        length: Some(Length::Evaluations(12)),
+        ..both(Process::Score(VP, Prediction::Clean))
+    };
     let methods = Solver::ALL.map(|solver| Options { solver, corrector_steps: 1, ..score.clone() });
     for options in methods.into_iter().chain([Options { end: Some(0.1), ..drift(0.5) }]) {
-        for shape in [Shape::undirected(1, 26, 3), Shape { edges: Edges::Directed, ..Shape::undirected(1, 5, 1) }] {
-            check::<T>(shape, &options, |graphs, options| drop(graphs.run(options, elementwise(|z, s| s - z / (1.0 + z * z))).unwrap()));
+        for shape in [
+            Shape::undirected(1, 26, 3),
+            Shape { edges: Edges::Directed, ..Shape::undirected(1, 5, 1) },
+        ] {
+            check::<T>(shape, &options, |graphs, options| {
+                drop(graphs.run(options, elementwise(|z, s| s - z / (1.0 + z * z))).unwrap())
+            });
         }
     }
 }
@@ -51,7 +67,8 @@ fn a_model_run_by_every_method() {
     for (method, nodes) in Method::ALL.into_iter().zip([9, 8, 6, 3]) {
         let options = Options { length: Some(Length::Evaluations(8)), ..model.options(method) };
         check::<f32>(Shape { nodes, ..model.shape(1) }, &options, |graphs, options| {
-            let mut workspace = vec![0; model.workspace_size::<f32>(options, &graphs.shape).unwrap()];
+            let mut workspace =
+                vec![0; model.workspace_size::<f32>(options, &graphs.shape).unwrap()];
             let (batch, state) = graphs.parts();
             model.sample(options, batch, &mut Arrays::new(state), &mut [], &mut workspace).unwrap();
         });
