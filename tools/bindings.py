@@ -56,7 +56,10 @@ class Header:
             for name, body in re.findall(r"typedef struct (\w+) \{(.*?)\}", code, re.S)
         }
         self.functions = [
-            (Declaration.parse(head), [Declaration.parse(p) for p in rest.split(",") if p != "void"])
+            (
+                Declaration.parse(head),
+                [Declaration.parse(p) for p in rest.split(",") if p != "void"],
+            )
             for head, rest in re.findall(r"^([\w *]+\bdvs_\w+)\(([^()]*)\);", code, re.M)
         ]
 
@@ -65,8 +68,12 @@ def c_header() -> str:
     """cbindgen expands no macros and resolves no aliases, so it is given source without them."""
     expand = "cargo rustc -q --lib --features ffi --profile check --target-dir target/expand"
     environment = os.environ | {"RUSTC_BOOTSTRAP": "1"}
-    source = subprocess.check_output([*expand.split(), "--", "-Zunpretty=expanded"], cwd=ROOT, env=environment, text=True)
-    source = re.sub(r"fn\s+dvs_\w+_(f32|f64)\([^{]*", lambda m: re.sub(r"\bT\b", m[1], m[0]), source)
+    source = subprocess.check_output(
+        [*expand.split(), "--", "-Zunpretty=expanded"], cwd=ROOT, env=environment, text=True
+    )
+    source = re.sub(
+        r"fn\s+dvs_\w+_(f32|f64)\([^{]*", lambda m: re.sub(r"\bT\b", m[1], m[0]), source
+    )
     with tempfile.NamedTemporaryFile("w", suffix=".rs") as file:
         file.write(source)
         file.flush()
@@ -82,7 +89,10 @@ def python(header: Header) -> str:
         return f"{name} * {item.length}" if item.length else name
 
     lines = [f'"""{NOTICE}"""', "", "# fmt: off", "# ruff: noqa: E501", "import ctypes as c", ""]
-    lines += [f"DVS_AUTO = {header.auto}", *(f"{name} = {value}" for name, value in header.constants)]
+    lines += [
+        f"DVS_AUTO = {header.auto}",
+        *(f"{name} = {value}" for name, value in header.constants),
+    ]
     for name, fields in header.structs.items():
         lines += ["", "", f"class {name}(c.Structure):", "    _fields_ = ("]
         lines += [*(f'        ("{field.name}", {ctype(field)}),' for field in fields), "    )"]
@@ -102,7 +112,9 @@ def fortran(header: Header) -> str:
 
     def field(item: Declaration) -> str:
         zero = "c_null_ptr" if item.stars else "0" if item.base in TYPES else f"{item.base}()"
-        return f"    {value(item)} :: {item.name}{f'({item.length})' if item.length else ''} = {zero}"
+        return (
+            f"    {value(item)} :: {item.name}{f'({item.length})' if item.length else ''} = {zero}"
+        )
 
     def parameter(item: Declaration) -> str:
         """Pointers become what Fortran passes by reference; an absent argument is null."""
@@ -116,9 +128,17 @@ def fortran(header: Header) -> str:
             return f"{value(element)}, optional :: {item.name}{'' if one else '(*)'}"
         return f"{value(item)}, value :: {item.name}"
 
-    lines = [f"! {NOTICE}", "module dvs", "  use, intrinsic :: iso_c_binding", "  implicit none", ""]
+    lines = [
+        f"! {NOTICE}",
+        "module dvs",
+        "  use, intrinsic :: iso_c_binding",
+        "  implicit none",
+        "",
+    ]
     lines.append(f"  real(c_double), parameter :: DVS_AUTO = {header.auto}_c_double")
-    lines += [f"  integer(c_int32_t), parameter :: {name} = {number}" for name, number in header.constants]
+    lines += [
+        f"  integer(c_int32_t), parameter :: {name} = {number}" for name, number in header.constants
+    ]
     for name, fields in header.structs.items():
         lines += ["", f"  type, bind(c) :: {name}", *map(field, fields), "  end type"]
     lines += ["", "  interface"]
@@ -154,7 +174,11 @@ ARRAYS = {"progress", "streams", "scales"}
 def main() -> None:
     text = c_header()
     header = Header(text)
-    files = {"include/dvs.h": text, "python/dvs/_abi.py": python(header), "include/dvs.f90": fortran(header)}
+    files = {
+        "include/dvs.h": text,
+        "python/dvs/_abi.py": python(header),
+        "include/dvs.f90": fortran(header),
+    }
     for name, content in files.items():
         if "--check" not in sys.argv:
             (ROOT / name).write_text(content)

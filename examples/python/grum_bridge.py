@@ -1,10 +1,9 @@
 """A PyTorch model drives a GruM-style bridge. This one knows its two graphs, and needs no training."""
 
+import dvs
 import networkx as nx
 import numpy as np
 import torch
-
-import dvs
 
 BRIDGE = dvs.Bridge(sigma_0=1.0, sigma_1=0.3, c=1.0)
 
@@ -17,7 +16,9 @@ class EndGraph(torch.nn.Module):
         graphs = np.stack([nx.to_numpy_array(g) for g in (nx.cycle_graph(6), nx.star_graph(5))])
         self.graphs = torch.nn.Parameter(torch.tensor(graphs, dtype=torch.float32))
 
-    def forward(self, x: torch.Tensor, adj: torch.Tensor, s: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(
+        self, x: torch.Tensor, adj: torch.Tensor, s: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         mean, std = (s.new_tensor(v)[:, None, None, None] for v in BRIDGE.marginal(s.cpu()))
         distance = ((adj[:, None] - mean * self.graphs) / std).square().sum((2, 3)) / 4
         guess = torch.einsum("bk,kij->bij", (-distance).softmax(1), self.graphs)

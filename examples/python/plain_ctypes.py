@@ -6,8 +6,13 @@ import sys
 
 class Batch(c.Structure):
     _fields_ = (
-        ("graphs", c.c_size_t), ("nodes", c.c_size_t), ("features", c.c_size_t), ("edges", c.c_uint32),
-        ("node_counts", c.c_void_p), ("first_index", c.c_uint64), ("indices", c.c_void_p),
+        ("graphs", c.c_size_t),
+        ("nodes", c.c_size_t),
+        ("features", c.c_size_t),
+        ("edges", c.c_uint32),
+        ("node_counts", c.c_void_p),
+        ("first_index", c.c_uint64),
+        ("indices", c.c_void_p),
     )
 
 
@@ -31,7 +36,16 @@ call("dvs_model_options", model, 0, options, c.c_size_t(c.sizeof(options)))
 x, adj, batch = (c.c_float * 4 * 9)(), (c.c_float * 9 * 9)(), c.byref(Batch(1, 9, 4))
 arrays = (c.c_void_p * 11)(c.addressof(x), c.addressof(adj))  # dvs_arrays_f32, the rest null
 call("dvs_model_workspace_size_f32", model, options, batch, c.byref(size))
-call("dvs_model_sample_f32", model, options, batch, arrays, None, c.create_string_buffer(size.value), size)
+call(
+    "dvs_model_sample_f32",
+    model,
+    options,
+    batch,
+    arrays,
+    None,
+    c.create_string_buffer(size.value),
+    size,
+)
 
 for atom, row in zip(x, adj, strict=True):
     print("CNOF"[list(atom).index(max(atom))], *(round(order) for order in row))

@@ -14,8 +14,37 @@ from .sampler import Sampler, from_torch, solve
 from .sampling import sample
 
 __all__ = [
-    "BOND_CUTS", "VE", "VP", "Bridge", "Controller", "Cosine", "Error", "Linear", "Model", "Options", "Polynomial", "Process", "Result", "Sampler", "Streams", "SubVP",
-    "corrupt", "corrupt_discrete", "decode_edges", "decode_nodes", "draw_node_counts", "from_torch", "heun_correct", "instruction_sets", "load_model", "loss", "prior", "sample", "solve", "step", "variation",
+    "BOND_CUTS",
+    "VE",
+    "VP",
+    "Bridge",
+    "Controller",
+    "Cosine",
+    "Error",
+    "Linear",
+    "Model",
+    "Options",
+    "Polynomial",
+    "Process",
+    "Result",
+    "Sampler",
+    "Streams",
+    "SubVP",
+    "corrupt",
+    "corrupt_discrete",
+    "decode_edges",
+    "decode_nodes",
+    "draw_node_counts",
+    "from_torch",
+    "heun_correct",
+    "instruction_sets",
+    "load_model",
+    "loss",
+    "prior",
+    "sample",
+    "solve",
+    "step",
+    "variation",
 ]
 
 __version__: str = _kernel.dvs_version().decode()
@@ -24,4 +53,6 @@ __version__: str = _kernel.dvs_version().decode()
 def instruction_sets() -> list[str]:
     """Those that this processor has, fastest first."""
     names = ("avx512", "avx2", "neon", "portable")
-    return [name for name in names if _kernel.dvs_has_instruction_set(_member("instruction_set", name))]
+    return [
+        name for name in names if _kernel.dvs_has_instruction_set(_member("instruction_set", name))
+    ]

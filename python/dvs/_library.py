@@ -29,7 +29,9 @@ library = _load()
 
 def exception(error: _abi.dvs_error) -> Error:
     graph = None if error.graph < 0 else error.graph
-    return Error(error.message.decode(), error.status, graph, None if math.isnan(error.time) else error.time)
+    return Error(
+        error.message.decode(), error.status, graph, None if math.isnan(error.time) else error.time
+    )
 
 
 def address(array: NDArray[Any] | None) -> int | None:
@@ -40,7 +42,10 @@ def address(array: NDArray[Any] | None) -> int | None:
 def call(name: str, *arguments: object) -> None:
     """Calls a function that can fail. Arrays and structs go by reference."""
     by_reference = (ctypes.Structure, ctypes.c_size_t, ctypes.c_int32, ctypes.c_double)
-    passed = [ctypes.byref(a) if isinstance(a, by_reference) else getattr(a, "ctypes", a) for a in arguments]
+    passed = [
+        ctypes.byref(a) if isinstance(a, by_reference) else getattr(a, "ctypes", a)
+        for a in arguments
+    ]
     error = _abi.dvs_error()
     if getattr(library, name)(*passed, ctypes.byref(error)):
         raise exception(error)
@@ -60,7 +65,11 @@ def whole(name: str, value: Any, lowest: int = 0, bits: int = 32) -> int:
 def member(enum: str, name: str) -> int:
     """The number of a C enum's member, from its name in lower case."""
     prefix = f"DVS_{enum.upper()}_"
-    known = {key.removeprefix(prefix).lower().replace("_", "-"): value for key, value in vars(_abi).items() if key.startswith(prefix)}
+    known = {
+        key.removeprefix(prefix).lower().replace("_", "-"): value
+        for key, value in vars(_abi).items()
+        if key.startswith(prefix)
+    }
     number: int | None = known.get(str(name).replace("_", "-"))
     if number is None:
         raise Error(f"{enum}: must be one of {', '.join(known)}, not {name!r}")

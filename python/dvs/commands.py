@@ -15,7 +15,12 @@ from .options import Options
 from .sampling import sample
 
 # The elements that GDSS-style models are made of, and their neighbours.
-SYMBOLS = dict(enumerate("H He Li Be B C N O F Ne Na Mg Al Si P S Cl".split(), 1)) | {33: "As", 34: "Se", 35: "Br", 53: "I"}
+SYMBOLS = dict(enumerate("H He Li Be B C N O F Ne Na Mg Al Si P S Cl".split(), 1)) | {
+    33: "As",
+    34: "Se",
+    35: "Br",
+    53: "I",
+}
 SKIPPED_SHOWN = 20
 
 
@@ -24,7 +29,9 @@ def _say(text: str) -> None:
 
 
 def _options(arguments: Namespace) -> Any:
-    options = {name: value for name, value in vars(arguments).items() if name in Options.__annotations__}
+    options = {
+        name: value for name, value in vars(arguments).items() if name in Options.__annotations__
+    }
     return options | {"corrector_steps": {"none": 0, "langevin": 1}.get(arguments.corrector)}
 
 
@@ -45,13 +52,20 @@ def run_sample(arguments: Namespace) -> None:
     if arguments.out:
         check_destination(arguments.out, arguments.model)
     began = time.perf_counter()
-    given = {name: getattr(arguments, name) for name in ("method", "first_index", "threads", "nodes", "scaffold")}
+    given = {
+        name: getattr(arguments, name)
+        for name in ("method", "first_index", "threads", "nodes", "scaffold")
+    }
     with _progress_bar(arguments.count) as on_progress:
-        result = sample(model, arguments.count, on_progress=on_progress, **given, **_options(arguments))
+        result = sample(
+            model, arguments.count, on_progress=on_progress, **given, **_options(arguments)
+        )
     seconds = time.perf_counter() - began
     quality = output.write(result, arguments.first_index, arguments.scaffold is not None)
     evaluations = result.evaluations.sum() / max(arguments.count, 1)
-    _say(f"{arguments.count} samples in {seconds:.3g} s, {evaluations:.0f} evaluations each; {quality}")
+    _say(
+        f"{arguments.count} samples in {seconds:.3g} s, {evaluations:.0f} evaluations each; {quality}"
+    )
 
 
 def run_train(arguments: Namespace) -> None:
@@ -66,7 +80,9 @@ def run_train(arguments: Namespace) -> None:
     if more := data.skipped[SKIPPED_SHOWN:]:
         _say(f"also skipped: {', '.join(line.partition(':')[0] for line in more)}")
     kind = f"molecules of {_symbols(data.elements)}" if data.elements else "graphs"
-    _say(f"{len(data.x)} {kind}, {data.node_counts.min()} to {data.node_counts.max()} nodes; {len(data.skipped)} skipped")
+    _say(
+        f"{len(data.x)} {kind}, {data.node_counts.min()} to {data.node_counts.max()} nodes; {len(data.skipped)} skipped"
+    )
     loss = training.train(data, arguments.out, recipe)
     _say(f"wrote {arguments.out}, with a held-out loss of {loss:.4g}")
 
@@ -76,7 +92,9 @@ def _symbols(elements: Any) -> str:
 
 
 def _elements(words: list[str]) -> list[int]:
-    numbers = {symbol.lower(): number for number, symbol in SYMBOLS.items()} | {str(k): k for k in range(1, 119)}
+    numbers = {symbol.lower(): number for number, symbol in SYMBOLS.items()} | {
+        str(k): k for k in range(1, 119)
+    }
     try:
         return [numbers[word.lower()] for word in " ".join(words).replace(",", " ").split()]
     except KeyError as error:
@@ -89,7 +107,9 @@ def run_import(arguments: Namespace) -> None:
     sampler = {name: getattr(arguments, name) for name in ("corrector", "snr", "scale_eps")}
     sampler["predictor"] = arguments.predictor and arguments.predictor.replace("-", "_")
     model = import_checkpoint(
-        arguments.checkpoint, arguments.model, ema=arguments.ema,
+        arguments.checkpoint,
+        arguments.model,
+        ema=arguments.ema,
         node_counts=arguments.node_counts and " ".join(arguments.node_counts),
         elements=arguments.elements and _elements(arguments.elements),
         **{name: value for name, value in sampler.items() if value is not None},
@@ -105,7 +125,10 @@ def _subject(model: Model) -> str:
 
 def run_info(arguments: Namespace) -> None:
     model = load_model(arguments.model)
-    x, adj = (f"{type(sde).__name__} from {sde.low:g} to {sde.high:g}, {sde.prediction} prediction" for sde in model.process)
+    x, adj = (
+        f"{type(sde).__name__} from {sde.low:g} to {sde.high:g}, {sde.prediction} prediction"
+        for sde in model.process
+    )
     rows = {
         "makes": _subject(model),
         "features": model.features,
@@ -126,7 +149,10 @@ def run_plot(arguments: Namespace) -> None:
     if arguments.what == "corruption":
         figure = plots.corruption()
     else:
-        model, options = load_model(arguments.model), _options(arguments) | {"method": arguments.method or "dvs-euler"}
+        model, options = (
+            load_model(arguments.model),
+            _options(arguments) | {"method": arguments.method or "dvs-euler"},
+        )
         steps = int(sample(model, arguments.count, **options).steps.max(initial=1))
         figure = plots.steps(sample(model, arguments.count, trace=steps, **options))
     plots.save(figure, arguments.out)

@@ -57,7 +57,9 @@ def load(path: PathLike, column: str | None = None) -> Dataset:
         except Error as error:
             skipped.append(f"{place}: {error}")
     if not graphs:
-        raise Error(f"{path}: holds no usable graph" + "".join(f" ({first})" for first in skipped[:1]))
+        raise Error(
+            f"{path}: holds no usable graph" + "".join(f" ({first})" for first in skipped[:1])
+        )
     x = [graph.features for graph in graphs if graph.features is not None]
     labels = [np.count_nonzero(g.adj, axis=1) if g.atoms is None else g.atoms for g in graphs]
     classes = np.unique(np.concatenate(labels))

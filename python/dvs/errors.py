@@ -15,7 +15,9 @@ class Error(ValueError):
     known. When a graph fails during a run, `result` holds every graph's last good state.
     """
 
-    def __init__(self, reason: str, status: int = 0, graph: int | None = None, time: float | None = None) -> None:
+    def __init__(
+        self, reason: str, status: int = 0, graph: int | None = None, time: float | None = None
+    ) -> None:
         super().__init__(reason)
         self.reason, self.status, self.graph, self.time = reason, status, graph, time
         self.result: Result | None = None

@@ -39,7 +39,9 @@ def real(name: str, values: ArrayLike) -> Array:
     return array
 
 
-def counts(name: str, values: ArrayLike, length: int, dtype: type[np.unsignedinteger[Any]]) -> Array:
+def counts(
+    name: str, values: ArrayLike, length: int, dtype: type[np.unsignedinteger[Any]]
+) -> Array:
     """One whole number for each graph."""
     array = real(name, values).reshape(-1)
     if len(array) != length:
@@ -56,13 +58,19 @@ class Graphs:
     of two winning; integers follow the floats, or become f64.
     """
 
-    def __init__(self, x: ArrayLike | None, adj: ArrayLike | None, **layout: Unpack[Layout]) -> None:
+    def __init__(
+        self, x: ArrayLike | None, adj: ArrayLike | None, **layout: Unpack[Layout]
+    ) -> None:
         if unknown := layout.keys() - Layout.__annotations__.keys():
             raise Error(f"{min(unknown)}: not an option")
-        given = [None if part is None else real(name, part) for name, part in (("x", x), ("adj", adj))]
+        given = [
+            None if part is None else real(name, part) for name, part in (("x", x), ("adj", adj))
+        ]
         widths = [part.itemsize for part in given if part is not None and part.dtype.kind == "f"]
         self.dtype = np.dtype(np.float32 if max(widths, default=8) <= 4 else np.float64)
-        self.x, self.adj = (None if part is None else part.astype(self.dtype, order="C") for part in given)
+        self.x, self.adj = (
+            None if part is None else part.astype(self.dtype, order="C") for part in given
+        )
         self.present = [part for part in self.parts if part is not None]
         if not self.present:
             raise Error("x, adj: give at least one")
@@ -73,7 +81,9 @@ class Graphs:
         sizes, indices = layout.get("node_counts"), layout.get("indices")
         sizes = np.full(self.count, self.c.nodes) if sizes is None else sizes
         self.node_counts = counts("node_counts", sizes, self.count, np.uint32)
-        self.indices = None if indices is None else counts("indices", indices, self.count, np.uint64)
+        self.indices = (
+            None if indices is None else counts("indices", indices, self.count, np.uint64)
+        )
         self.c.node_counts, self.c.indices = address(self.node_counts), address(self.indices)
         self.c.first_index = whole("first_index", layout.get("first_index", 0), bits=64)
 
@@ -84,7 +94,9 @@ class Graphs:
         rows = first.shape[:-1] if first.ndim > 1 or adj is None else first.shape
         if adj is not None and (not rows or adj.shape != (*rows, rows[-1])):
             shapes = " and ".join(str(part.shape) for part in self.present)
-            raise Error(f"x, adj: need shapes (graphs, nodes, features) and (graphs, nodes, nodes), not {shapes}")
+            raise Error(
+                f"x, adj: need shapes (graphs, nodes, features) and (graphs, nodes, nodes), not {shapes}"
+            )
         graphs, nodes = (1, 1, *rows)[-2:]
         return graphs, nodes, 0 if x is None else (*x.shape[len(rows) :], 1)[0]
 
@@ -107,7 +119,10 @@ class Graphs:
 
     def empty(self, *leading: int) -> Parts:
         """Zeroed arrays of the state's shapes."""
-        x, adj = (None if part is None else np.zeros((*leading, *part.shape), self.dtype) for part in self.parts)
+        x, adj = (
+            None if part is None else np.zeros((*leading, *part.shape), self.dtype)
+            for part in self.parts
+        )
         return x, adj
 
     def split(self, name: str, values: Any) -> Sequence[Any]:
@@ -140,9 +155,15 @@ class Graphs:
         for value, part in zip(self.split(name, values), self.present, strict=True):
             array = None if value is None else real(name, value)
             try:
-                found.append(None if array is None else np.broadcast_to(array, part.shape).astype(self.dtype, order="C"))
+                found.append(
+                    None
+                    if array is None
+                    else np.broadcast_to(array, part.shape).astype(self.dtype, order="C")
+                )
             except ValueError:
-                raise Error(f"{name}: shape {np.shape(value)} does not fit the state's {part.shape}") from None
+                raise Error(
+                    f"{name}: shape {np.shape(value)} does not fit the state's {part.shape}"
+                ) from None
         return self.spread(found)
 
 

@@ -19,7 +19,13 @@ class Streams:
 
     def __init__(self, count: int = 1, *, seed: int = 0, first_index: int = 0) -> None:
         self.states = np.empty(whole("count", count), np.dtype(_abi.dvs_stream))
-        call("dvs_streams_init", whole("seed", seed, bits=64), whole("first_index", first_index, bits=64), count, self.states)
+        call(
+            "dvs_streams_init",
+            whole("seed", seed, bits=64),
+            whole("first_index", first_index, bits=64),
+            count,
+            self.states,
+        )
 
     def normal(self, count: int, dtype: DTypeLike = np.float64) -> Array:
         """`count` standard normal draws from each stream."""
@@ -38,7 +44,9 @@ class Controller:
         self._settings = Settings(process, options)
         self.memory = _abi.dvs_memory()
 
-    def next(self, s: float, variation: ArrayLike = (0, 0), *, moved: float = 0, changed: float = 0) -> float:
+    def next(
+        self, s: float, variation: ArrayLike = (0, 0), *, moved: float = 0, changed: float = 0
+    ) -> float:
         """When the step from `s` ends, or `s` if the run is over. `variation` is V of X and of A.
 
         `moved` and `changed` are the squared changes of the state and the drift over the last
@@ -46,15 +54,37 @@ class Controller:
         """
         scores = (ctypes.c_double * 2)(*np.append(np.ravel(variation), 0)[:2])
         end = ctypes.c_double()
-        call("dvs_controller_next", self._settings.c, self.memory, _abi.dvs_observation(s, scores, moved, changed), end)
+        call(
+            "dvs_controller_next",
+            self._settings.c,
+            self.memory,
+            _abi.dvs_observation(s, scores, moved, changed),
+            end,
+        )
         return end.value
 
 
-def variation(x: ArrayLike | None, adj: ArrayLike | None, previous: Any, g: float | tuple[float, float], *, eps_num: float = 1e-12, **layout: Unpack[Layout]) -> Array:
+def variation(
+    x: ArrayLike | None,
+    adj: ArrayLike | None,
+    previous: Any,
+    g: float | tuple[float, float],
+    *,
+    eps_num: float = 1e-12,
+    **layout: Unpack[Layout],
+) -> Array:
     """Eq. 13 for each graph: V of X and of A, from their drifts now and the `previous` ones."""
     graphs = Graphs(x, adj, **layout)
     scores = np.empty((graphs.count, 2))
-    graphs.call("variation", graphs.c, *graphs.like("previous", previous), *graphs.parts, *pair(g, "g"), eps_num, scores)
+    graphs.call(
+        "variation",
+        graphs.c,
+        *graphs.like("previous", previous),
+        *graphs.parts,
+        *pair(g, "g"),
+        eps_num,
+        scores,
+    )
     return scores
 
 
@@ -62,18 +92,50 @@ class StepKeywords(Options, Layout):
     """The solver and its settings, and the layout."""
 
 
-def step(x: ArrayLike | None, adj: ArrayLike | None, out: Any, s: float, dt: float, process: Processes, streams: Streams, **keywords: Unpack[StepKeywords]) -> Any:
+def step(
+    x: ArrayLike | None,
+    adj: ArrayLike | None,
+    out: Any,
+    s: float,
+    dt: float,
+    process: Processes,
+    streams: Streams,
+    **keywords: Unpack[StepKeywords],
+) -> Any:
     """The state after one solver step from `s` over `dt`, given the model's `out` at `s`."""
     layout, options = split_layout(keywords)
     graphs, settings = Graphs(x, adj, **layout), Settings(process, options)
     if len(streams.states) != graphs.count:
         raise Error(f"streams: give one for each of the {graphs.count} graphs")
-    graphs.call("step", settings.c, graphs.c, float(s), float(dt), *graphs.parts, *graphs.like("out", out), streams.states)
+    graphs.call(
+        "step",
+        settings.c,
+        graphs.c,
+        float(s),
+        float(dt),
+        *graphs.parts,
+        *graphs.like("out", out),
+        streams.states,
+    )
     return graphs.join(graphs.parts)
 
 
-def heun_correct(x: ArrayLike | None, adj: ArrayLike | None, first: Any, second: Any, dt: float, **layout: Unpack[Layout]) -> Any:
+def heun_correct(
+    x: ArrayLike | None,
+    adj: ArrayLike | None,
+    first: Any,
+    second: Any,
+    dt: float,
+    **layout: Unpack[Layout],
+) -> Any:
     """The state after Heun's second stage, from the drifts before and after `step`."""
     graphs = Graphs(x, adj, **layout)
-    graphs.call("heun_correct", graphs.c, float(dt), *graphs.parts, *graphs.like("first", first), *graphs.like("second", second))
+    graphs.call(
+        "heun_correct",
+        graphs.c,
+        float(dt),
+        *graphs.parts,
+        *graphs.like("first", first),
+        *graphs.like("second", second),
+    )
     return graphs.join(graphs.parts)

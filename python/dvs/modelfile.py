@@ -40,13 +40,20 @@ class Description:
 def encode(model: Description, x: Iterable[Array], adj: Iterable[Array]) -> bytes:
     """The file for both networks' parameters, each in the order that `Networks` declares them."""
     sizes, published = model.architecture, model.published
-    metadata = {"format": "dvs-gdss", "version": "1", "predictor": published.predictor, "corrector": published.corrector}
+    metadata = {
+        "format": "dvs-gdss",
+        "version": "1",
+        "predictor": published.predictor,
+        "corrector": published.corrector,
+    }
     tensors = {
         "langevin": np.array([published.snr, published.scale_eps], np.float64),
         "node_counts": np.array(model.histogram, np.uint32),
         "elements": np.array(model.elements, np.uint8),
     }
-    for name, network, sde, parameters in zip(("x", "adj"), (sizes.x, sizes.adj), model.process, (x, adj), strict=True):
+    for name, network, sde, parameters in zip(
+        ("x", "adj"), (sizes.x, sizes.adj), model.process, (x, adj), strict=True
+    ):
         flat = np.concatenate([parameter.ravel() for parameter in parameters]).astype(np.float32)
         flat[np.abs(flat) < NEGLIGIBLE] = 0
         tensors[f"{name}.parameters"] = flat

@@ -34,10 +34,19 @@ def from_rdkit(molecule: Any) -> tuple[Array, Array]:
     return orders.astype(np.uint8), atoms
 
 
-def from_smiles(smiles: str) -> tuple[Array, Array]:
-    # RDKit stops at a character outside ASCII, and would read a shorter molecule.
+def _parse(smiles: str) -> Any:
+    # RDKit stops at a space or a character outside ASCII, and would read a shorter molecule.
+    whole = smiles.isascii() and " " not in smiles.partition(" |")[0]
     with rdBase.BlockLogs():
-        return from_rdkit(Chem.MolFromSmiles(smiles) if smiles.isascii() else None)
+        return Chem.MolFromSmiles(smiles) if whole else None
+
+
+def is_smiles(text: str) -> bool:
+    return bool(text) and _parse(text) is not None
+
+
+def from_smiles(smiles: str) -> tuple[Array, Array]:
+    return from_rdkit(_parse(smiles))
 
 
 def to_rdkit(atoms: Sequence[int], bonds: Sequence[Sequence[int]]) -> Any:
@@ -64,7 +73,9 @@ class Screened:
     def __init__(self, samples: Sequence[Any], first_index: int, has_scaffold: bool) -> None:
         self.total, self.trimmed = len(samples), 0
         self.indices = [k for k, sample in enumerate(samples, first_index) if sample is not None]
-        self.molecules = [self._piece(sample, has_scaffold) for sample in samples if sample is not None]
+        self.molecules = [
+            self._piece(sample, has_scaffold) for sample in samples if sample is not None
+        ]
         self.smiles = [Chem.MolToSmiles(molecule) for molecule in self.molecules]
 
     def _piece(self, molecule: Any, first: bool) -> Any:

@@ -74,7 +74,9 @@ class AttentionLayer(nn.Module):
         self.edge_mlp = mlp(2 * cin, hidden, cout, sizes.num_linears) if edges else None
 
     def forward(self, x: Tensor, channels: Tensor, pairs: Pairs) -> tuple[Tensor, Tensor]:
-        mixed = (normalise(pairs.matrices(channels)).flatten(1, 2) @ x).unflatten(1, (-1, pairs.nodes))
+        mixed = (normalise(pairs.matrices(channels)).flatten(1, 2) @ x).unflatten(
+            1, (-1, pairs.nodes)
+        )
         if self.node_mlp is not None:
             x = self.node_mlp(mixed.transpose(1, 2).flatten(2)).tanh()
         if self.edge_mlp is not None:
@@ -101,7 +103,9 @@ class AttentionNetwork(nn.Module):
         self.c_init, self.for_nodes = sizes.c_init, for_nodes
         inner = [k < sizes.depth - 1 for k in range(sizes.depth)]
         self.layers = nn.ModuleList(
-            AttentionLayer(sizes, k, sizes.nhid if k else features, more or for_nodes, more or not for_nodes)
+            AttentionLayer(
+                sizes, k, sizes.nhid if k else features, more or for_nodes, more or not for_nodes
+            )
             for k, more in enumerate(inner)
         )
         width = features + sizes.depth * sizes.nhid if for_nodes else sum(sizes.channels())

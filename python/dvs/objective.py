@@ -15,7 +15,9 @@ PROCESS = VE(0.1, 2.0, "clean")
 EARLIEST = 1e-5
 
 
-def example(batch: tuple[Array, Array, Array], t: Array, seed: int, first_index: int) -> list[Tensor]:
+def example(
+    batch: tuple[Array, Array, Array], t: Array, seed: int, first_index: int
+) -> list[Tensor]:
     """The arguments of `Objective`, with the kernel's corruption at forward times `t`."""
     x, adj, sizes = batch
     noisy, _ = corrupt(x, adj, t, PROCESS, node_counts=sizes, seed=seed, first_index=first_index)
@@ -30,6 +32,16 @@ class Objective(nn.Module):
         super().__init__()
         self.networks = Networks(sizes)
 
-    def forward(self, x: Tensor, adj: Tensor, node_counts: Tensor, clean_x: Tensor, clean_adj: Tensor, std: Tensor) -> Tensor:
+    def forward(
+        self,
+        x: Tensor,
+        adj: Tensor,
+        node_counts: Tensor,
+        clean_x: Tensor,
+        clean_adj: Tensor,
+        std: Tensor,
+    ) -> Tensor:
         found = zip(self.networks(x, adj, node_counts), (clean_x, clean_adj), strict=True)
-        return torch.stack([((out - clean).square().sum((1, 2)) / std).mean() / 2 for out, clean in found])
+        return torch.stack(
+            [((out - clean).square().sum((1, 2)) / std).mean() / 2 for out, clean in found]
+        )

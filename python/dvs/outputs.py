@@ -38,7 +38,13 @@ class Output:
         """Returns a summary of the samples' quality."""
         if self.path and self.format == ".npz":
             with replacing(self.path) as file:
-                np.savez(file, x=result.x, adj=result.adj, node_counts=result.node_counts, evaluations=result.evaluations)
+                np.savez(
+                    file,
+                    x=result.x,
+                    adj=result.adj,
+                    node_counts=result.node_counts,
+                    evaluations=result.evaluations,
+                )
         if not result.elements:
             return self._graphs(result, first_index)
         if not find_spec("rdkit"):
@@ -68,7 +74,9 @@ class Output:
     def _graphs(self, result: Result, first_index: int) -> str:
         edges = result.edges()
         if self.path is None:
-            for index, (matrix, n) in enumerate(zip(edges, result.node_counts, strict=True), first_index):
+            for index, (matrix, n) in enumerate(
+                zip(edges, result.node_counts, strict=True), first_index
+            ):
                 pairs = " ".join(f"{i}-{j}" for i, j in np.argwhere(np.triu(matrix)).tolist())
                 print(f"graph {index}, {n} nodes: {pairs}")
         elif self.format == ".graphml":
@@ -78,7 +86,12 @@ class Output:
             from . import plots
 
             plots.save(plots.graphs(result.to_networkx()), self.path)
-        unique = len({(n, np.packbits(matrix).tobytes()) for matrix, n in zip(edges, result.node_counts, strict=True)})
+        unique = len(
+            {
+                (n, np.packbits(matrix).tobytes())
+                for matrix, n in zip(edges, result.node_counts, strict=True)
+            }
+        )
         return f"{edges.sum() / 2 / max(len(edges), 1):.1f} edges on average, {unique} unique as labelled graphs"
 
 

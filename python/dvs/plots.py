@@ -46,7 +46,9 @@ def corruption() -> Figure:
     figure = Figure((10, 5), layout="constrained")
     grid = figure.subplots(2, len(times))
     for column, t in zip(grid.T, times, strict=True):
-        (x, adj), _ = corrupt_discrete(np.ones((10, 3)), nx.to_numpy_array(nx.cycle_graph(10)), t, betas)
+        (x, adj), _ = corrupt_discrete(
+            np.ones((10, 3)), nx.to_numpy_array(nx.cycle_graph(10)), t, betas
+        )
         for axes, values, name in zip(column, (adj, x), "AX", strict=True):
             image = axes.imshow(values, cmap="viridis", vmin=-1.5, vmax=1.5)
             axes.set(title=f"${name}_t$ at t = {t}", xticks=[], yticks=[])
@@ -60,6 +62,13 @@ def graphs(drawn: Sequence[Any]) -> Figure:
     figure = Figure((2.4 * columns, 2.4 * rows), layout="constrained")
     for position, graph in enumerate(drawn, 1):
         axes = figure.add_subplot(rows, columns, position)
-        nx.draw_networkx(graph, nx.spring_layout(graph, seed=0), ax=axes, node_size=min(40, 800 / max(len(graph), 1)), with_labels=False, width=0.7)
+        nx.draw_networkx(
+            graph,
+            nx.spring_layout(graph, seed=0),
+            ax=axes,
+            node_size=min(40, 800 / max(len(graph), 1)),
+            with_labels=False,
+            width=0.7,
+        )
         axes.set_axis_off()
     return figure

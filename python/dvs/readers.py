@@ -17,7 +17,9 @@ from rdkit import Chem
 
 from .errors import Error
 from .graphs import Array, real
-from .molecules import from_rdkit, from_smiles
+from .molecules import from_rdkit, from_smiles, is_smiles
+
+MAX_HEADER_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -52,30 +54,46 @@ def read_smi(path: Path, _: str | None) -> Iterator[Record]:
             yield _smiles(f"line {number}", words[0].strip("\"'"))
 
 
-def _find_column(line: str, wanted: str | None) -> tuple[str, int] | None:
-    """If this is the header: the delimiter that splits it most, and the SMILES column."""
-    splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ",;\t|"}
-    delimiter = max(splits, key=lambda mark: len(splits[mark]))
-    names = [name.strip().lower() for name in splits[delimiter]]
-    found = [k for k, name in enumerate(names) if name == (wanted or "smiles").lower()]
-    if not found and wanted is None:
-        found = [k for k, name in enumerate(names) if "smiles" in name]
-    if len(found) > 1:
-        raise Error(f"several columns hold SMILES ({', '.join(names[k] for k in found)}): name one with --column")
-    return (delimiter, found[0]) if found else None
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    ]
+
+
+def _find_header(lines: list[str], wanted: str | None) -> tuple[int, str, list[int]] | None:
+    """The header's line number, its delimiter and its SMILES columns.
+
+    A title may speak of SMILES too, so the header is the last such line before the first molecule.
+    """
+    header = None
+    for number, line in enumerate(lines, 1):
+        if header and any(
+            is_smiles(cell) for k, cell in enumerate(_cells(line, header[1])) if k in header[2]
+        ):
+            break
+        delimiter = max(",;\t|", key=lambda mark: len(_cells(line, mark)))
+        names = [name.lower() for name in _cells(line, delimiter)]
+        found = [k for k, name in enumerate(names) if name == (wanted or "smiles").lower()]
+        found = found or [k for k, name in enumerate(names) if "smiles" in name and not wanted]
+        header = (number, delimiter, found) if found else header
+    return header
 
 
 def read_csv(path: Path, column: str | None) -> Iterator[Record]:
-    lines = _lines(path)
-    headers = ((number, _find_column(line, column)) for number, line in enumerate(lines, 1) if not line.startswith("#"))
-    skipped, header = next((found for found in headers if found[1]), (0, None))
-    if header is None:
-        raise Error(f"{path}: no column is named {column or 'SMILES'}: name one with --column")
     csv.field_size_limit(2**31 - 1)
-    rows = csv.reader(lines, delimiter=header[0], skipinitialspace=True, strict=False)
+    lines = list(_lines(path))
+    header = _find_header(lines[:MAX_HEADER_LINES], column)
+    if header is None or len(header[2]) > 1:
+        problem = f"several columns on line {header[0]} are" if header else "no column is"
+        raise Error(f"{path}: {problem} named {column or 'SMILES'}: choose one with --column")
+    skipped, delimiter, (k,) = header
+    rows = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
+    start = skipped + 1
     for row in rows:
-        if any(cell.strip() for cell in row) and not row[0].startswith("#"):
-            yield _smiles(f"line {skipped + rows.line_num}", "".join(row[header[1] : header[1] + 1]).strip())
+        if any(cell.strip() for cell in row):
+            yield _smiles(f"line {start}", "".join(row[k : k + 1]).strip())
+        start = skipped + rows.line_num + 1
 
 
 def _from_block(text: str) -> Graph:
@@ -140,12 +158,17 @@ def read_npz(path: Path, _: str | None) -> Iterator[Record]:
     """`adj`, and perhaps `x` and `node_counts`. Without the counts, trailing empty nodes are padding."""
     try:
         with np.load(path) as file:
-            adj, x, sizes = (real(name, file[name]) if name in file else None for name in ("adj", "x", "node_counts"))
+            adj, x, sizes = (
+                real(name, file[name]) if name in file else None
+                for name in ("adj", "x", "node_counts")
+            )
     except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise Error(f"{path}: not an .npz of numeric arrays: {error}") from None
     if adj is None or adj.ndim != 3 or adj.shape[1] != adj.shape[2]:
         raise Error(f"{path}: needs an array `adj` of shape (graphs, nodes, nodes)")
-    if (x is not None and x.shape[:-1] != adj.shape[:2]) or (sizes is not None and sizes.shape != adj.shape[:1]):
+    if (x is not None and x.shape[:-1] != adj.shape[:2]) or (
+        sizes is not None and sizes.shape != adj.shape[:1]
+    ):
         raise Error(f"{path}: `x` or `node_counts` does not match adj's shape {adj.shape}")
     for k in range(len(adj)):
         own = adj[k], None if x is None else x[k], None if sizes is None else sizes[k]

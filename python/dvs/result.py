@@ -39,7 +39,11 @@ class Result:
         return self.progress["steps"].astype(np.int64)
 
     def __repr__(self) -> str:
-        shapes = [f"{name}={part.shape}" for name, part in (("x", self.x), ("adj", self.adj)) if part is not None]
+        shapes = [
+            f"{name}={part.shape}"
+            for name, part in (("x", self.x), ("adj", self.adj))
+            if part is not None
+        ]
         return f"Result({', '.join(shapes)}, evaluations={self.evaluations.max(initial=0)})"
 
     def edges(self) -> Array:
@@ -47,7 +51,12 @@ class Result:
         if self.adj is None:
             raise Error("this result has no adjacency")
         adj = self.adj if self.adj.ndim == 3 else self.adj[None]
-        return decode_edges(adj, BOND_CUTS if self.elements else 0.5, node_counts=self.node_counts, directed=self.directed)
+        return decode_edges(
+            adj,
+            BOND_CUTS if self.elements else 0.5,
+            node_counts=self.node_counts,
+            directed=self.directed,
+        )
 
     def atoms(self) -> Array:
         """Graphs x nodes: atomic numbers, with 0 where there is no atom."""
@@ -62,8 +71,13 @@ class Result:
             import networkx as nx
         kind, order = nx.DiGraph if self.directed else nx.Graph, "order" if self.elements else None
         sized = zip(self.edges().astype(int), self.node_counts, strict=True)
-        graphs = [nx.from_numpy_array(edges[:n, :n], create_using=kind, edge_attr=order) for edges, n in sized]
-        for graph, atoms in zip(graphs, self.atoms().tolist() if self.elements else (), strict=False):
+        graphs = [
+            nx.from_numpy_array(edges[:n, :n], create_using=kind, edge_attr=order)
+            for edges, n in sized
+        ]
+        for graph, atoms in zip(
+            graphs, self.atoms().tolist() if self.elements else (), strict=False
+        ):
             nx.set_node_attributes(graph, dict(enumerate(atoms)), "element")
             graph.remove_nodes_from(node for node, element in enumerate(atoms) if not element)
         return graphs
@@ -72,4 +86,7 @@ class Result:
         """An RDKit molecule for each sample, or None for an invalid one. None is repaired."""
         from .molecules import to_rdkit
 
-        return [to_rdkit(atoms.tolist(), edges.tolist()) for atoms, edges in zip(self.atoms(), self.edges(), strict=True)]
+        return [
+            to_rdkit(atoms.tolist(), edges.tolist())
+            for atoms, edges in zip(self.atoms(), self.edges(), strict=True)
+        ]

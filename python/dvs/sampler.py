@@ -60,25 +60,50 @@ class Sampler:
     `x` and `adj` are the live state, which may be edited between stages.
     """
 
-    def __init__(self, x0: ArrayLike | None, adj0: ArrayLike | None = None, **keywords: Unpack[Keywords]) -> None:
+    def __init__(
+        self, x0: ArrayLike | None, adj0: ArrayLike | None = None, **keywords: Unpack[Keywords]
+    ) -> None:
         layout, options = split_layout(keywords)
-        schedule, process, factors, held, self._noise, rows = (options.pop(name, None) for name in ("schedule", "process", "factors", "held", "noise", "trace"))
+        schedule, process, factors, held, self._noise, rows = (
+            options.pop(name, None)
+            for name in ("schedule", "process", "factors", "held", "noise", "trace")
+        )
         if (schedule is None) == (process is None):
             raise Error("schedule, process: give one of the two")
         schedules = pair(process if schedule is None else schedule, "schedule")
-        self._settings = settings = Settings((_process(schedules[0]), _process(schedules[1])), options)
+        self._settings = settings = Settings(
+            (_process(schedules[0]), _process(schedules[1])), options
+        )
         settings.c.given_noise = self._noise is not None
         self._graphs = graphs = Graphs(x0, adj0, **layout)
         self.x: Any = graphs.x
         self.adj: Any = graphs.adj
 
         self._optional = (*graphs.optional("factors", factors), *graphs.optional("held", held))
-        self._trace = None if rows is None else np.zeros((graphs.count, whole("trace", rows)), PROGRESS)
-        self._snapshots = graphs.empty(settings.c.snapshot_count) if settings.c.snapshot_count else (None, None)
-        arrays = _abi.dvs_arrays_f32(*map(address, (*graphs.parts, *self._optional)), 1, address(self._trace), rows or 0, *map(address, self._snapshots))
+        self._trace = (
+            None if rows is None else np.zeros((graphs.count, whole("trace", rows)), PROGRESS)
+        )
+        self._snapshots = (
+            graphs.empty(settings.c.snapshot_count) if settings.c.snapshot_count else (None, None)
+        )
+        arrays = _abi.dvs_arrays_f32(
+            *map(address, (*graphs.parts, *self._optional)),
+            1,
+            address(self._trace),
+            rows or 0,
+            *map(address, self._snapshots),
+        )
         self._workspace = workspace = graphs.workspace("workspace_size", settings.c)
         self._handle = ctypes.c_void_p()
-        graphs.call("sampler_init", settings.c, graphs.c, arrays, workspace, len(workspace), ctypes.byref(self._handle))
+        graphs.call(
+            "sampler_init",
+            settings.c,
+            graphs.c,
+            arrays,
+            workspace,
+            len(workspace),
+            ctypes.byref(self._handle),
+        )
 
         self._running, self._error = ctypes.c_int32(), _abi.dvs_error()
         self._advance = getattr(library, graphs.function("sampler_advance"))
@@ -86,10 +111,28 @@ class Sampler:
         request = self._request()
         self._s = _view(request.s, (graphs.count,), np.float64, workspace)
         self._active = _view(request.running, (graphs.count,), np.bool_, workspace)
-        sides = [(name, part, g) for name, part, g in zip(("x", "adj"), graphs.parts, schedules, strict=True) if part is not None]
-        self._outs = [(name == "adj", _view(getattr(request, f"out_{name}"), part.shape, part.dtype, workspace)) for name, part, _ in sides]
-        self._noises = [_view(getattr(request, f"noise_{name}"), part.shape, part.dtype, workspace) for name, part, _ in sides if self._noise]
-        self._scales = [(g, _view(getattr(request, f"g_{name}"), (graphs.count,), np.float64, workspace)) for name, _, g in sides if callable(g)]
+        sides = [
+            (name, part, g)
+            for name, part, g in zip(("x", "adj"), graphs.parts, schedules, strict=True)
+            if part is not None
+        ]
+        self._outs = [
+            (
+                name == "adj",
+                _view(getattr(request, f"out_{name}"), part.shape, part.dtype, workspace),
+            )
+            for name, part, _ in sides
+        ]
+        self._noises = [
+            _view(getattr(request, f"noise_{name}"), part.shape, part.dtype, workspace)
+            for name, part, _ in sides
+            if self._noise
+        ]
+        self._scales = [
+            (g, _view(getattr(request, f"g_{name}"), (graphs.count,), np.float64, workspace))
+            for name, _, g in sides
+            if callable(g)
+        ]
 
     def _request(self) -> _abi.dvs_request_f32:
         request = _abi.dvs_request_f32()
@@ -123,14 +166,24 @@ class Sampler:
         for function, scales in self._scales:
             g = real("schedule", function(self.s))
             if g.shape not in ((), scales.shape):
-                raise Error(f"schedule: returned shape {g.shape}, and not one number or {scales.shape}")
+                raise Error(
+                    f"schedule: returned shape {g.shape}, and not one number or {scales.shape}"
+                )
             scales[:] = g
         if self._noise:
-            for drawn, buffer in zip(self._graphs.split("noise", self._noise(self.s)), self._noises, strict=True):
+            for drawn, buffer in zip(
+                self._graphs.split("noise", self._noise(self.s)), self._noises, strict=True
+            ):
                 buffer[...] = matching("noise", drawn, buffer)
         pointers: list[int | None] = [None, None]
-        for value, (side, buffer) in zip(self._graphs.split("the drift's output", out), self._outs, strict=False):
-            if type(value) is not np.ndarray or value.shape != buffer.shape or value.dtype != buffer.dtype:
+        for value, (side, buffer) in zip(
+            self._graphs.split("the drift's output", out), self._outs, strict=False
+        ):
+            if (
+                type(value) is not np.ndarray
+                or value.shape != buffer.shape
+                or value.dtype != buffer.dtype
+            ):
                 buffer[...] = matching("the drift's output", value, buffer)
             elif value.size > COPY_LIMIT and self._can_borrow(value):
                 pointers[side] = value.ctypes.data
@@ -142,8 +195,16 @@ class Sampler:
             raise error
 
     def _can_borrow(self, value: Array) -> bool:
-        own = (*self._graphs.present, self._workspace, *(part for part in self._snapshots if part is not None))
-        return value.flags.c_contiguous and value.flags.aligned and not any(np.may_share_memory(value, array) for array in own)
+        own = (
+            *self._graphs.present,
+            self._workspace,
+            *(part for part in self._snapshots if part is not None),
+        )
+        return (
+            value.flags.c_contiguous
+            and value.flags.aligned
+            and not any(np.may_share_memory(value, array) for array in own)
+        )
 
     def run(self, drift: Drift, hook: Callable[["Sampler"], object] | None = None) -> Result:
         """Runs to the end. After each step `hook` may watch or edit, or return True to pause."""
@@ -163,9 +224,20 @@ class Sampler:
     def result(self) -> Result:
         """A copy of the run as it stands."""
         graphs = self._graphs
-        x, adj, trace, *snapshots = (None if array is None else array.copy() for array in (*graphs.parts, self._trace, *self._snapshots))
+        x, adj, trace, *snapshots = (
+            None if array is None else array.copy()
+            for array in (*graphs.parts, self._trace, *self._snapshots)
+        )
         directed = graphs.c.edges == _abi.DVS_EDGES_DIRECTED
-        return Result(x, adj, graphs.node_counts.astype(np.int64), self.progress, trace, (snapshots[0], snapshots[1]), directed=directed)
+        return Result(
+            x,
+            adj,
+            graphs.node_counts.astype(np.int64),
+            self.progress,
+            trace,
+            (snapshots[0], snapshots[1]),
+            directed=directed,
+        )
 
     def extend(self, end: float) -> None:
         """Moves the end to a later time, and renews the finished graphs' steps or evaluations."""
@@ -187,8 +259,12 @@ class Sampler:
 
 
 def solve(
-    drift: Drift, x0: ArrayLike | None, adj0: ArrayLike | None = None, *,
-    hook: Callable[[Sampler], object] | None = None, **keywords: Unpack[Keywords],
+    drift: Drift,
+    x0: ArrayLike | None,
+    adj0: ArrayLike | None = None,
+    *,
+    hook: Callable[[Sampler], object] | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Result:
     """Integrates dz = f ds + g dW from X = `x0` and A = `adj0`, which it leaves unchanged.
 
@@ -207,8 +283,16 @@ def from_torch(model: Callable[..., Any], device: Any = None) -> Drift:
     def drift(*arrays: Any) -> Any:
         like = torch.tensor(arrays[0].ravel()[:0]) if weight is None else weight
         with torch.no_grad():
-            out = model(*(torch.tensor(array, dtype=like.dtype, device=device or like.device) for array in arrays))
-        parts = [part.to("cpu", torch.promote_types(part.dtype, torch.float32)).numpy() for part in (out if isinstance(out, tuple | list) else [out])]
+            out = model(
+                *(
+                    torch.tensor(array, dtype=like.dtype, device=device or like.device)
+                    for array in arrays
+                )
+            )
+        parts = [
+            part.to("cpu", torch.promote_types(part.dtype, torch.float32)).numpy()
+            for part in (out if isinstance(out, tuple | list) else [out])
+        ]
         return parts if len(parts) > 1 else parts[0]
 
     return drift

@@ -25,9 +25,19 @@ PAPER_OPTIONS = {"preset", "kappa_ref", "dt_base", "dt_min", "dt_max", "eps_boun
 
 
 def sample(
-    model: Model, count: int, *, method: str | None = None, first_index: int = 0, threads: int | None = None,
-    nodes: ArrayLike | None = None, scaffold: str | None = None, held: tuple[Any, Any] | None = None,
-    trace: int = 0, dtype: DTypeLike = np.float32, on_progress: Callable[[int], object] | None = None, **options: Unpack[Options],
+    model: Model,
+    count: int,
+    *,
+    method: str | None = None,
+    first_index: int = 0,
+    threads: int | None = None,
+    nodes: ArrayLike | None = None,
+    scaffold: str | None = None,
+    held: tuple[Any, Any] | None = None,
+    trace: int = 0,
+    dtype: DTypeLike = np.float32,
+    on_progress: Callable[[int], object] | None = None,
+    **options: Unpack[Options],
 ) -> Result:
     """Draws samples `first_index` to `first_index + count - 1`.
 
@@ -42,15 +52,21 @@ def sample(
         raise Error("span: sampling starts at 0; to go on from a state, use solve")
     sizes = model.node_counts(count, seed=settings.c.seed, first_index=first_index)
     if nodes is not None:
-        sizes = counts("nodes", nodes if np.ndim(nodes) else np.full(count, nodes), count, np.uint32)
+        sizes = counts(
+            "nodes", nodes if np.ndim(nodes) else np.full(count, nodes), count, np.uint32
+        )
     width = int(sizes.max(initial=model.max_nodes if nodes is None else 0))
     if width > MAX_NODES:
         raise Error(f"nodes: the networks take at most {MAX_NODES}")
     if scaffold is not None:
         if held is not None:
             raise Error("scaffold, held: give one of the two")
-        held = _hold(model, scaffold, int(sizes.min(initial=width)) if nodes is not None else width, width)
-        sizes = np.maximum(sizes, np.isfinite(held[0][:, 0]).sum(), dtype=np.uint32, casting="unsafe")
+        held = _hold(
+            model, scaffold, int(sizes.min(initial=width)) if nodes is not None else width, width
+        )
+        sizes = np.maximum(
+            sizes, np.isfinite(held[0][:, 0]).sum(), dtype=np.uint32, casting="unsafe"
+        )
     job = _Job(model, settings, sizes, width, first_index, held, whole("trace", trace), dtype)
     pool = ThreadPoolExecutor(os.cpu_count() if threads is None else whole("threads", threads, 1))
     try:
@@ -79,7 +95,9 @@ def _hold(model: Model, scaffold: str, room: int, width: int) -> tuple[Array, Ar
     if not set(atoms.tolist()) <= set(model.elements):
         raise Error("scaffold: it has an element that the model does not know")
     if not 0 < len(atoms) <= room:
-        raise Error(f"scaffold: it has {len(atoms)} atoms, and the samples have room for 1 to {room}")
+        raise Error(
+            f"scaffold: it has {len(atoms)} atoms, and the samples have room for 1 to {room}"
+        )
     x, adj = np.full((width, model.features), np.nan), np.full((width, width), np.nan)
     x[: len(atoms)], adj[: len(atoms), : len(atoms)] = atoms[:, None] == model.elements, bonds
     return x, adj
@@ -88,7 +106,17 @@ def _hold(model: Model, scaffold: str, room: int, width: int) -> tuple[Array, Ar
 class _Job:
     """The result of one `sample`, filled a chunk at a time."""
 
-    def __init__(self, model: Model, settings: Settings, sizes: Array, width: int, first_index: int, held: Any, trace: int, dtype: DTypeLike) -> None:
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        sizes: Array,
+        width: int,
+        first_index: int,
+        held: Any,
+        trace: int,
+        dtype: DTypeLike,
+    ) -> None:
         if np.dtype(dtype) not in (np.float32, np.float64):
             raise Error("dtype: must be float32 or float64")
         self.model, self.settings, self.first_index = model, settings, first_index
@@ -96,12 +124,25 @@ class _Job:
         shapes = [(count, width, model.features), (count, width, width)]
         x, adj = (np.zeros(shape, dtype) for shape in shapes)
         try:
-            self.held = [None if part is None else np.broadcast_to(part, shape) for part, shape in zip(held or (None, None), shapes, strict=True)]
+            self.held = [
+                None if part is None else np.broadcast_to(part, shape)
+                for part, shape in zip(held or (None, None), shapes, strict=True)
+            ]
         except ValueError:
-            raise Error(f"held: needs a pair that broadcasts to {shapes[0]} and {shapes[1]}") from None
+            raise Error(
+                f"held: needs a pair that broadcasts to {shapes[0]} and {shapes[1]}"
+            ) from None
         snapshots = [np.zeros((times, *shape), dtype) if times else None for shape in shapes]
         traces = np.zeros((count, trace), PROGRESS) if trace else None
-        self.result = Result(x, adj, sizes.astype(np.int64), np.zeros(count, PROGRESS), traces, (snapshots[0], snapshots[1]), model.elements)
+        self.result = Result(
+            x,
+            adj,
+            sizes.astype(np.int64),
+            np.zeros(count, PROGRESS),
+            traces,
+            (snapshots[0], snapshots[1]),
+            model.elements,
+        )
 
     def chunks(self) -> Iterator[Array]:
         """Graphs of like size together, largest first so that the threads finish together."""
@@ -118,14 +159,37 @@ class _Job:
     def run(self, rows: Array) -> tuple[int, Error | None]:
         result, c = self.result, self.settings.c
         indices = rows.astype(np.uint64) + np.uint64(self.first_index)
-        graphs = Graphs(result.x[rows], result.adj[rows], node_counts=result.node_counts[rows], indices=indices)
+        graphs = Graphs(
+            result.x[rows], result.adj[rows], node_counts=result.node_counts[rows], indices=indices
+        )
         held = graphs.optional("held", [None if part is None else part[rows] for part in self.held])
-        progress, trace = result.progress[rows], None if result.trace is None else result.trace[rows]
+        progress, trace = (
+            result.progress[rows],
+            None if result.trace is None else result.trace[rows],
+        )
         snapshots = graphs.empty(c.snapshot_count)
-        arrays = _abi.dvs_arrays_f32(*map(address, graphs.parts), None, None, *map(address, held), 1, address(trace), 0 if trace is None else trace.shape[1], *map(address, snapshots))
+        arrays = _abi.dvs_arrays_f32(
+            *map(address, graphs.parts),
+            None,
+            None,
+            *map(address, held),
+            1,
+            address(trace),
+            0 if trace is None else trace.shape[1],
+            *map(address, snapshots),
+        )
         workspace, failure = graphs.workspace("model_workspace_size", self.model.handle, c), None
         try:
-            graphs.call("model_sample", self.model.handle, c, graphs.c, arrays, progress, workspace, len(workspace))
+            graphs.call(
+                "model_sample",
+                self.model.handle,
+                c,
+                graphs.c,
+                arrays,
+                progress,
+                workspace,
+                len(workspace),
+            )
         except Error as error:
             if error.graph is None:
                 raise

@@ -21,8 +21,12 @@ from .graphs import Array
 from .modelfile import Description, Published, encode
 from .objective import EARLIEST, PROCESS, Objective, example
 
-X_SIZES = Attention(depth=3, nhid=16, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=4, c_final=4)
-ADJ_SIZES = Attention(depth=5, nhid=24, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4)
+X_SIZES = Attention(
+    depth=3, nhid=16, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=4, c_final=4
+)
+ADJ_SIZES = Attention(
+    depth=5, nhid=24, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4
+)
 DEFAULT_MINUTES = 10.0
 WARM_UP_STEPS = 100
 DECAY_FRACTION = 0.6
@@ -53,9 +57,13 @@ class Recipe:
 class Trainer:
     def __init__(self, data: Dataset, recipe: Recipe) -> None:
         self.data, self.recipe = data, recipe
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device(
+            "cpu"
+        )
         # A batch holds about as many node pairs whatever the graphs' size.
-        self.batch_size = recipe.batch_size or int(np.clip(128 * 81 / np.mean(data.node_counts**2), 4, 128))
+        self.batch_size = recipe.batch_size or int(
+            np.clip(128 * 81 / np.mean(data.node_counts**2), 4, 128)
+        )
         rows = np.random.default_rng(recipe.seed).permutation(len(data.x))
         self.held_out, self.rows = np.split(rows, [min(len(rows) // 20, HELD_OUT_EXAMPLES)])
         self.sizes = Architecture(data.features, X_SIZES, ADJ_SIZES)
@@ -63,7 +71,9 @@ class Trainer:
         self.objective = Objective(self.sizes).to(self.device)
         self.average = copy.deepcopy(self.objective).requires_grad_(False)
         self.optimiser = torch.optim.AdamW(self.objective.parameters(), fused=True)
-        self.forward = torch.compile(self.objective, dynamic=False) if recipe.compile else self.objective
+        self.forward = (
+            torch.compile(self.objective, dynamic=False) if recipe.compile else self.objective
+        )
         self.steps, self.seconds = 0, 0.0
         self._epoch = (-1, self.rows)
 
@@ -71,13 +81,18 @@ class Trainer:
         """How much of the training is done."""
         epochs, minutes = self.recipe.epochs, self.recipe.minutes
         by_epochs = self.steps * self.batch_size / len(self.rows) / (epochs or math.inf)
-        return max(by_epochs, self.seconds / 60 / (minutes or (math.inf if epochs else DEFAULT_MINUTES)))
+        return max(
+            by_epochs, self.seconds / 60 / (minutes or (math.inf if epochs else DEFAULT_MINUTES))
+        )
 
     def _row(self, position: int) -> int:
         """The data in a new order each epoch, as a function of the position alone."""
         epoch, offset = divmod(position, len(self.rows))
         if epoch != self._epoch[0]:
-            self._epoch = (epoch, np.random.default_rng([self.recipe.seed, 0, epoch]).permutation(self.rows))
+            self._epoch = (
+                epoch,
+                np.random.default_rng([self.recipe.seed, 0, epoch]).permutation(self.rows),
+            )
         return int(self._epoch[1][offset])
 
     def _example(self, rows: Array, t: Array, first_index: int) -> list[torch.Tensor]:
@@ -89,7 +104,9 @@ class Trainer:
     def step(self) -> float:
         size, first = self.batch_size, self.steps * self.batch_size
         rows = np.array([self._row(first + k) for k in range(size)])
-        spread = (np.arange(size) + np.random.default_rng([self.recipe.seed, 1, self.steps]).random()) / size
+        spread = (
+            np.arange(size) + np.random.default_rng([self.recipe.seed, 1, self.steps]).random()
+        ) / size
         loss = self.forward(*self._example(rows, EARLIEST + (1 - EARLIEST) * spread, first)).sum()
         if not loss.isfinite():
             raise Error("the loss is no longer finite: try a lower --learning-rate")
@@ -109,15 +126,25 @@ class Trainer:
     def held_out_loss(self) -> float:
         """The EMA weights' loss on fixed noise. A set of under 20 graphs holds none out."""
         batches = max(HELD_OUT_EXAMPLES // 128, 1)
-        rows = np.resize(self.held_out if len(self.held_out) else self.rows, (batches, self.batch_size))
+        rows = np.resize(
+            self.held_out if len(self.held_out) else self.rows, (batches, self.batch_size)
+        )
         times = np.linspace(EARLIEST, 1, rows.size).reshape(-1, batches).T
-        losses = [self.average(*self._example(*both, 2**63 + k * self.batch_size)).sum() for k, both in enumerate(zip(rows, times, strict=True))]
+        losses = [
+            self.average(*self._example(*both, 2**63 + k * self.batch_size)).sum()
+            for k, both in enumerate(zip(rows, times, strict=True))
+        ]
         return float(torch.stack(losses).mean())
 
     def model_file(self) -> bytes:
         histogram = np.bincount(self.data.node_counts).tolist()
-        description = Description(self.sizes, (PROCESS, PROCESS), Published(), histogram, self.data.elements)
-        x, adj = ([p.cpu().numpy() for p in network.parameters()] for network in self.average.networks.children())
+        description = Description(
+            self.sizes, (PROCESS, PROCESS), Published(), histogram, self.data.elements
+        )
+        x, adj = (
+            [p.cpu().numpy() for p in network.parameters()]
+            for network in self.average.networks.children()
+        )
         return encode(description, x, adj)
 
     def _modules(self) -> dict[str, Any]:
@@ -125,7 +152,9 @@ class Trainer:
 
     def _identity(self) -> str:
         """What a resumed training must share with the one that was stopped."""
-        digest = hashlib.sha256(repr((self.sizes, self.batch_size, self.recipe.seed, self.data.elements)).encode())
+        digest = hashlib.sha256(
+            repr((self.sizes, self.batch_size, self.recipe.seed, self.data.elements)).encode()
+        )
         for array in (*self.data.x, *self.data.adj):
             digest.update(array.tobytes())
         return digest.hexdigest()
@@ -133,12 +162,16 @@ class Trainer:
     def save(self, path: Path) -> None:
         state = {name: module.state_dict() for name, module in self._modules().items()}
         with replacing(path) as file:
-            torch.save(state | {"identity": self._identity(), "done": (self.steps, self.seconds)}, file)
+            torch.save(
+                state | {"identity": self._identity(), "done": (self.steps, self.seconds)}, file
+            )
 
     def resume(self, path: Path) -> None:
         state = torch.load(path, self.device, weights_only=True)
         if state["identity"] != self._identity():
-            raise Error(f"{path}: is from other data, another seed or another batch size; delete it to start again")
+            raise Error(
+                f"{path}: is from other data, another seed or another batch size; delete it to start again"
+            )
         for name, module in self._modules().items():
             module.load_state_dict(state[name])
         self.steps, self.seconds = state["done"]
@@ -156,7 +189,9 @@ def train(data: Dataset, out: PathLike, recipe: Recipe) -> float:
         trainer.resume(progress)
         print(f"resuming from step {trainer.steps}", file=sys.stderr)
     saved_at = trainer.seconds
-    with tqdm(total=1, disable=None, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}") as bar:
+    with tqdm(
+        total=1, disable=None, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+    ) as bar:
         while trainer.fraction() < 1:
             began = time.monotonic()
             loss = trainer.step()
@@ -164,9 +199,14 @@ def train(data: Dataset, out: PathLike, recipe: Recipe) -> float:
                 saved_at, held_out = trainer.seconds, trainer.held_out_loss()
                 trainer.save(progress)
                 if bar.disable:
-                    print(f"{trainer.fraction():4.0%} step {trainer.steps}, held-out loss {held_out:.4g}", file=sys.stderr)
+                    print(
+                        f"{trainer.fraction():4.0%} step {trainer.steps}, held-out loss {held_out:.4g}",
+                        file=sys.stderr,
+                    )
             trainer.seconds += time.monotonic() - began
-            bar.set_postfix_str(f"step {trainer.steps}, loss {loss:.3g}, held-out {held_out:.4g}", refresh=False)
+            bar.set_postfix_str(
+                f"step {trainer.steps}, loss {loss:.3g}, held-out {held_out:.4g}", refresh=False
+            )
             bar.update(min(trainer.fraction(), 1) - bar.n)
     held_out = trainer.held_out_loss()
     if not held_out < untrained:
