@@ -20,7 +20,8 @@ pub(crate) struct Passes<'a, T> {
 }
 
 impl<'a, T: Real> Passes<'a, T> {
-    /// Checks the batch against a state's lengths.
+    /// Checks the batch against a state's lengths. It is inlined so the scratch is never copied.
+    #[inline(always)]
     pub fn new(batch: &'a Batch<'a>, state: Pair<&[T]>, level: Level) -> Result<Self> {
         batch.check(state)?;
         Ok(Self { batch, level, scratch: [T::ZERO; _] })
@@ -88,7 +89,7 @@ pub fn step<T: Real>(
     require(!remembers, c"solver: this one needs a sampler, to remember its noise")?;
     for process in batch.shape.sides().map(|side| options.process[side]) {
         require(process != Process::Drift(Schedule::Given), c"schedule: pass g as a constant")?;
-        let inside = s >= 0.0 && s < 1.0 && s + dt <= 1.0;
+        let inside = (0.0..1.0).contains(&s) && s + dt <= 1.0;
         require(
             inside || !process.is_generative(),
             c"s, dt: a score SDE or a bridge runs within 0 to 1",

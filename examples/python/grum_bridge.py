@@ -1,4 +1,4 @@
-"""A PyTorch model drives a GruM-style bridge. This one knows its two graphs, and needs no training."""
+"""A PyTorch model drives a GruM-style bridge. This one knows its graphs without training."""
 
 import dvs
 import networkx as nx

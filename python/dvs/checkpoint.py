@@ -91,7 +91,7 @@ def _mlp(weights: Weights, name: str, depth: int) -> list[Array]:
 def _attention_layer(
     weights: Weights, sizes: Attention, k: int, nodes: bool, edges: bool
 ) -> Iterator[Array]:
-    """Folds what is linear: the scale into Q, V into the node MLP, and e + e^T into the edge MLP."""
+    """Folds the scale into Q, V into the node MLP, and e + e^T into the edge MLP."""
     channels = sizes.channels()[k]
 
     def convolution(kind: str, part: str) -> list[Array]:
@@ -200,7 +200,7 @@ def import_checkpoint(
     elements: Sequence[int] | None = None,
     **sampler: Any,
 ) -> Model:
-    """Writes the model file. `sampler` changes the authors' predictor, corrector, snr or scale_eps."""
+    """Writes the model file. `sampler` changes fields of the authors' `Published` setting."""
     checkpoint = _read(source)
     check_destination(out, source)
     try:

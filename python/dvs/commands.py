@@ -64,7 +64,8 @@ def run_sample(arguments: Namespace) -> None:
     quality = output.write(result, arguments.first_index, arguments.scaffold is not None)
     evaluations = result.evaluations.sum() / max(arguments.count, 1)
     _say(
-        f"{arguments.count} samples in {seconds:.3g} s, {evaluations:.0f} evaluations each; {quality}"
+        f"{arguments.count} samples in {seconds:.3g} s, "
+        f"{evaluations:.0f} evaluations each; {quality}"
     )
 
 
@@ -81,7 +82,8 @@ def run_train(arguments: Namespace) -> None:
         _say(f"also skipped: {', '.join(line.partition(':')[0] for line in more)}")
     kind = f"molecules of {_symbols(data.elements)}" if data.elements else "graphs"
     _say(
-        f"{len(data.x)} {kind}, {data.node_counts.min()} to {data.node_counts.max()} nodes; {len(data.skipped)} skipped"
+        f"{len(data.x)} {kind}, {data.node_counts.min()} to {data.node_counts.max()} nodes; "
+        f"{len(data.skipped)} skipped"
     )
     loss = training.train(data, arguments.out, recipe)
     _say(f"wrote {arguments.out}, with a held-out loss of {loss:.4g}")
@@ -136,7 +138,8 @@ def run_info(arguments: Namespace) -> None:
         "X process": x,
         "A process": adj,
         "evaluations": f"{model.settings('fast', {}).c.evaluations} a sample, by default",
-        "workspace": f"{model.workspace_size(1)} bytes for one graph, {model.workspace_size(16)} for any batch",
+        "workspace": f"{model.workspace_size(1)} bytes for one graph, "
+        f"{model.workspace_size(16)} for any batch",
     }
     for name, value in rows.items():
         print(f"{name:12} {value}")

@@ -55,7 +55,7 @@ def corrupt(
     seed: int = 0,
     **layout: Unpack[Layout],
 ) -> tuple[Any, Any]:
-    """Noises clean graphs to forward time `t`. Returns the noisy (X, A), and their noise (w_X, w_A)."""
+    """Noises clean graphs to forward time `t`. Returns the noisy (X, A), and their noise."""
     graphs = Graphs(x, adj, **layout)
     noise = graphs.empty()
     graphs.call(

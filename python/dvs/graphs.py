@@ -95,7 +95,8 @@ class Graphs:
         if adj is not None and (not rows or adj.shape != (*rows, rows[-1])):
             shapes = " and ".join(str(part.shape) for part in self.present)
             raise Error(
-                f"x, adj: need shapes (graphs, nodes, features) and (graphs, nodes, nodes), not {shapes}"
+                "x, adj: need shapes (graphs, nodes, features) and "
+                f"(graphs, nodes, nodes), not {shapes}"
             )
         graphs, nodes = (1, 1, *rows)[-2:]
         return graphs, nodes, 0 if x is None else (*x.shape[len(rows) :], 1)[0]
@@ -140,7 +141,9 @@ class Graphs:
     def like(self, name: str, values: Any) -> Parts:
         """Arrays that must have the state's shapes."""
         found = zip(self.split(name, values), self.present, strict=True)
-        return self.spread([np.require(matching(name, *both), self.dtype, "CA") for both in found])
+        return self.spread(
+            [np.require(matching(name, *both), self.dtype, ["C", "A"]) for both in found]
+        )
 
     def join(self, parts: Parts) -> Any:
         """The reverse of `like`."""

@@ -46,7 +46,7 @@ def encode(model: Description, x: Iterable[Array], adj: Iterable[Array]) -> byte
         "predictor": published.predictor,
         "corrector": published.corrector,
     }
-    tensors = {
+    tensors: dict[str, Array] = {
         "langevin": np.array([published.snr, published.scale_eps], np.float64),
         "node_counts": np.array(model.histogram, np.uint32),
         "elements": np.array(model.elements, np.uint8),

@@ -50,7 +50,7 @@ def from_smiles(smiles: str) -> tuple[Array, Array]:
 
 
 def to_rdkit(atoms: Sequence[int], bonds: Sequence[Sequence[int]]) -> Any:
-    """The molecule with these atomic numbers (0 for no atom) and bond orders. None if it is invalid."""
+    """From atomic numbers (0 for no atom) and bond orders. An invalid molecule is None."""
     molecule = Chem.RWMol()
     kept = [i for i, element in enumerate(atoms) if element]
     for position, i in enumerate(kept):
@@ -91,7 +91,8 @@ class Screened:
         return f"{valid} valid ({valid / max(self.total, 1):.1%}), {unique} of them unique"
 
     def changes(self) -> str:
-        return f"{self.total - len(self.smiles)} invalid dropped, {self.trimmed} cut down to one connected piece"
+        dropped = self.total - len(self.smiles)
+        return f"{dropped} invalid dropped, {self.trimmed} cut down to one connected piece"
 
     def sdf(self) -> Iterator[str]:
         """Records with 2-D coordinates, named by sample index."""

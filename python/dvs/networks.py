@@ -57,7 +57,7 @@ class Pairs:
 
     def matrices(self, rows: Tensor) -> Tensor:
         flat = functional.pad(rows, (0, 0, 1, 0)).index_select(1, self.source)
-        return flat.mT.unflatten(2, (self.nodes, self.nodes))
+        return torch.unflatten(flat.mT, 2, (self.nodes, self.nodes))
 
 
 class AttentionLayer(nn.Module):
@@ -74,14 +74,15 @@ class AttentionLayer(nn.Module):
         self.edge_mlp = mlp(2 * cin, hidden, cout, sizes.num_linears) if edges else None
 
     def forward(self, x: Tensor, channels: Tensor, pairs: Pairs) -> tuple[Tensor, Tensor]:
-        mixed = (normalise(pairs.matrices(channels)).flatten(1, 2) @ x).unflatten(
-            1, (-1, pairs.nodes)
-        )
+        stacked = normalise(pairs.matrices(channels)).flatten(1, 2) @ x
+        mixed = torch.unflatten(stacked, 1, (-1, pairs.nodes))
         if self.node_mlp is not None:
             x = self.node_mlp(mixed.transpose(1, 2).flatten(2)).tanh()
         if self.edge_mlp is not None:
-            both = torch.stack([f(part) for f, part in zip(self.query_key, mixed.unbind(1))], 1)
-            query, key = both.unflatten(-1, (2, -1, self.head)).transpose(2, 4).unbind(3)
+            both = torch.stack(
+                [f(part) for f, part in zip(self.query_key, mixed.unbind(1), strict=True)], 1
+            )
+            query, key = torch.unflatten(both, -1, (2, -1, self.head)).transpose(2, 4).unbind(3)
             attention = pairs.rows((query @ key.mT).tanh().mean(2))
             channels = self.edge_mlp(torch.cat([channels, attention], -1)) * pairs.mask
         return x, channels

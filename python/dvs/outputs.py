@@ -92,7 +92,8 @@ class Output:
                 for matrix, n in zip(edges, result.node_counts, strict=True)
             }
         )
-        return f"{edges.sum() / 2 / max(len(edges), 1):.1f} edges on average, {unique} unique as labelled graphs"
+        mean = edges.sum() / 2 / max(len(edges), 1)
+        return f"{mean:.1f} edges on average, {unique} unique as labelled graphs"
 
 
 def _write_graphml(graphs: Iterable[tuple[int, Any]], file: BinaryIO) -> None:

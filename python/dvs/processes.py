@@ -106,7 +106,7 @@ class VE(Sde):
 
 @dataclass(frozen=True)
 class Bridge(Process):
-    """A GruM bridge to the model's guess at the end graph: Brownian, or with `c` Ornstein-Uhlenbeck."""
+    """A bridge to the model's guess at the end graph: Brownian, or with `c` Ornstein-Uhlenbeck."""
 
     kind = "bridge"
     sigma_0: float

@@ -155,7 +155,7 @@ def _from_arrays(adj: Array, x: Array | None, nodes: int | None) -> Graph:
 
 
 def read_npz(path: Path, _: str | None) -> Iterator[Record]:
-    """`adj`, and perhaps `x` and `node_counts`. Without the counts, trailing empty nodes are padding."""
+    """`adj`, and perhaps `x` and `node_counts`. By default, empty last nodes are padding."""
     try:
         with np.load(path) as file:
             adj, x, sizes = (

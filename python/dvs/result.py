@@ -19,7 +19,7 @@ class Result:
     adj: Any
     node_counts: Array
     progress: Array
-    """A record a graph: s, dt, variation, smoothed, shortest, longest, steps, evaluations, status."""
+    """A record a graph, with the fields of the C ABI's dvs_progress."""
     trace: Array | None = None
     """With `trace=rows`, such a record for each graph and step. Rows past the end have 0 steps."""
     snapshots: tuple[Any, Any] = (None, None)

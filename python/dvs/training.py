@@ -21,11 +21,12 @@ from .graphs import Array
 from .modelfile import Description, Published, encode
 from .objective import EARLIEST, PROCESS, Objective, example
 
+# With four features these make 130 KB, which leaves a 256 KB microcontroller room for the code.
 X_SIZES = Attention(
-    depth=3, nhid=16, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=4, c_final=4
+    depth=3, nhid=12, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=4, c_final=4
 )
 ADJ_SIZES = Attention(
-    depth=5, nhid=24, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4
+    depth=5, nhid=20, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4
 )
 DEFAULT_MINUTES = 10.0
 WARM_UP_STEPS = 100
@@ -118,7 +119,7 @@ class Trainer:
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * rate
         self.optimiser.step()
         decay = min(EMA_DECAY, self.steps / (self.steps + 10))
-        blend = torch.optim.swa_utils.get_ema_multi_avg_fn(decay)
+        blend = torch.optim.swa_utils.get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
         blend(list(self.average.parameters()), list(self.objective.parameters()), None)
         self.steps += 1
         return float(loss.item())
@@ -169,9 +170,7 @@ class Trainer:
     def resume(self, path: Path) -> None:
         state = torch.load(path, self.device, weights_only=True)
         if state["identity"] != self._identity():
-            raise Error(
-                f"{path}: is from other data, another seed or another batch size; delete it to start again"
-            )
+            raise Error(f"{path}: is from other data, seed or batch size; delete it to start again")
         for name, module in self._modules().items():
             module.load_state_dict(state[name])
         self.steps, self.seconds = state["done"]
@@ -200,7 +199,8 @@ def train(data: Dataset, out: PathLike, recipe: Recipe) -> float:
                 trainer.save(progress)
                 if bar.disable:
                     print(
-                        f"{trainer.fraction():4.0%} step {trainer.steps}, held-out loss {held_out:.4g}",
+                        f"{trainer.fraction():4.0%} step {trainer.steps}, "
+                        f"held-out loss {held_out:.4g}",
                         file=sys.stderr,
                     )
             trainer.seconds += time.monotonic() - began

@@ -35,7 +35,7 @@ def command(tmp_path):
 
 @pytest.fixture(scope="session")
 def reference():
-    """The authors' checkpoints and recorded runs, which carry no licence and are not in this project."""
+    """The authors' checkpoints and recorded runs. They carry no licence, so we hold no copy."""
     folder = os.environ.get("DVS_REFERENCE")
     if not folder:
         pytest.skip("DVS_REFERENCE does not name a folder of reference data")

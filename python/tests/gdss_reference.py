@@ -84,7 +84,7 @@ class Network:
 
 
 def made_up_checkpoint(linears):
-    """The checkpoint, whose real weights are its EMA ones, and a function that gives both outputs."""
+    """The checkpoint, whose real weights are its EMA ones, and a function for both outputs."""
     networks = {"x": Network(0, linears), "adj": Network(1, linears)}
 
     def forward(x, adj):

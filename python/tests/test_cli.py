@@ -113,7 +113,9 @@ def test_a_closed_pipe_is_not_an_error(tmp_path):
 
 def test_an_interrupted_run_leaves_the_old_file(tmp_path):
     (tmp_path / "s.npz").write_text("old")
-    script = "from dvs import cli, commands; real = commands.sample\ncommands.sample = lambda *a, **k: (print(flush=True), real(*a, **k))[1]\ncli.main('sample -n 200000 --out s.npz'.split())"
+    script = "from dvs import cli, commands; real = commands.sample\n"
+    script += "commands.sample = lambda *a, **k: (print(flush=True), real(*a, **k))[1]\n"
+    script += "cli.main('sample -n 200000 --out s.npz'.split())"
     with start(tmp_path, "-c", script) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGTERM)

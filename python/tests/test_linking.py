@@ -161,7 +161,7 @@ def test_clean_under_valgrind_and_the_address_sanitizer(tmp_path, name, width):
 
 @pytest.mark.parametrize("planted", [False, True])
 def test_no_exported_function_can_panic(planted):
-    """The panic handler calls an undefined symbol, so the library links only if nothing reaches it."""
+    """The panic handler calls an undefined symbol, so the link fails if anything reaches it."""
     flags = "--cfg dvs_prove_no_panic -Clink-arg=-Wl,-z,defs" + " --cfg dvs_plant_panic" * planted
     done = run(
         "cargo",

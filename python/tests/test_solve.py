@@ -154,7 +154,8 @@ def test_a_run_is_paused_saved_and_finished_by_another_process(tmp_path):
     paused = eval(make)
     assert paused.run(lambda x, s: -x, hook=lambda run: run.s > 0.4).progress["s"] < 0.5
     (tmp_path / "run").write_bytes(paused.save())
-    rest = f"import dvs; run = {make}; run.restore(open({str(tmp_path / 'run')!r}, 'rb').read()); print(run.run(lambda x, s: -x).x.tobytes().hex())"
+    rest = f"import dvs; run = {make}; run.restore(open({str(tmp_path / 'run')!r}, 'rb').read())"
+    rest += "; print(run.run(lambda x, s: -x).x.tobytes().hex())"
     printed = subprocess.check_output([sys.executable, "-c", rest], cwd=ROOT / "python", text=True)
     assert printed.strip() == eval(make).run(lambda x, s: -x).x.tobytes().hex()
 

@@ -11,8 +11,10 @@ from test_c import CASES, build
 pytestmark = pytest.mark.cross
 TOOLCHAINS = Path(os.environ.get("DVS_TOOLCHAINS", Path.home() / ".cache/dvs-toolchains"))
 CORTEX = "thumbv7em-none-eabihf"
-BOARD = "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -Os -nostartfiles -Wl,--gc-sections,-z,noexecstack -T ffi-tests/firmware/board.ld ffi-tests/firmware/board.c"
-QEMU = "qemu-system-arm -M mps2-an386 -display none -serial none -monitor none -nic none -semihosting -icount shift=0 -kernel"
+BOARD = """-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -Os -nostartfiles
+    -Wl,--gc-sections,-z,noexecstack -T ffi-tests/firmware/board.ld ffi-tests/firmware/board.c"""
+QEMU = """qemu-system-arm -M mps2-an386 -display none -serial none -monitor none -nic none
+    -semihosting -icount shift=0 -kernel"""
 
 
 @functools.cache
@@ -88,7 +90,7 @@ def test_older_x86_and_aarch64(tmp_path, case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_cortex_m4f(tmp_path, case):
-    """The linker script holds it to 256 KB of flash and 64 KB of RAM. `pytest -s` shows its needs."""
+    """The linker script allows 256 KB of flash and 64 KB of RAM. `pytest -s` shows the use."""
     found = on_board(tmp_path, case)
     print(case, found)
     assert on_host(tmp_path, case).items() <= found.items()

@@ -35,7 +35,8 @@ def check_molecules(data):
         ("a.csv", "id,smiles\n1,CCO\n2,c1ccncc1\n3,[H]OC#N\n"),
         (
             "a.csv",
-            'sep=;\nSMILES of some solvents;;\nName; Canonical SMILES ;Weight\n"a;\nb";CCO;46,07\n;;\nc;"c1ccncc1";79\nd; [H]OC#N \n',
+            "sep=;\nSMILES of some solvents;;\nName; Canonical SMILES ;Weight\n"
+            '"a;\nb";CCO;46,07\n;;\nc;"c1ccncc1";79\nd; [H]OC#N \n',
         ),
         (
             "a.sdf",

@@ -4,6 +4,8 @@
 //! of them: a pointer is null, or valid for the length that the batch or its count gives.
 
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc, clippy::too_many_arguments)]
+// A field that shares the comment of the one before it has none of its own.
+#![allow(missing_docs)]
 // Each function is one unsafe scope, under the contract above.
 #![allow(unsafe_op_in_unsafe_fn)]
 
@@ -54,6 +56,10 @@ mod model;
 mod options;
 mod pointers;
 mod sampler;
+
+pub use arrays::{dvs_arrays, dvs_batch};
+pub use options::dvs_options;
+pub use sampler::dvs_request;
 
 /// The library's version, such as "0.1.0".
 #[unsafe(no_mangle)]

@@ -93,6 +93,7 @@ impl Mlp {
 
 impl Activation {
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "only a closure can be marked for inlining")]
     fn apply<I: Isa>(
         self,
         isa: I,

@@ -68,14 +68,20 @@ impl<V: Vector> Sum<V> {
         for (k, vector) in self.0.iter().enumerate().take(Self::VECTORS) {
             vector.store(lanes.get(k * V::LANES..)?)?;
         }
-        let mut lanes = lanes.map(Cell::into_inner);
-        for half in [8, 4, 2, 1] {
-            for k in 0..half {
-                lanes[k] = lanes[k] + lanes[k + half];
-            }
-        }
-        Some(lanes[0].to_f64())
+        let [total] = halve(halve::<_, 4, 2>(halve::<_, 8, 4>(halve::<_, 16, 8>(
+            lanes.map(Cell::into_inner),
+        ))));
+        Some(total.to_f64())
     }
+}
+
+#[inline(always)]
+fn halve<T: Real, const ALL: usize, const HALF: usize>(lanes: [T; ALL]) -> [T; HALF] {
+    let mut sums = [T::ZERO; HALF];
+    for k in 0..HALF {
+        sums[k] = lanes[k] + lanes[k + HALF];
+    }
+    sums
 }
 
 /// The sum of (weight (map(z, out) + factor third))^2, and the sum of |z| + |out|.

@@ -78,7 +78,7 @@ impl<'a, T: Real> Sampler<'a, T> {
 
     /// Whether any graph waits for an evaluation.
     pub fn is_running(&self) -> bool {
-        self.machine.slots.running.iter().any(|&running| running == 1)
+        self.machine.slots.running.iter().any(|&running| running != 0)
     }
 
     /// The options of this run.

@@ -72,9 +72,8 @@ impl<T: Real> Sampler<'_, T> {
         let (records, progress) =
             (take(slots * size_of::<Record>())?, take(slots * size_of::<Progress>())?);
         let graphs = || {
-            let pairs = records
-                .chunks_exact(size_of::<Record>())
-                .zip(progress.chunks_exact(size_of::<Progress>()));
+            let records = records.as_chunks::<{ size_of::<Record>() }>().0.iter();
+            let pairs = records.zip(progress.as_chunks::<{ size_of::<Progress>() }>().0);
             pairs.filter_map(|(record, progress)| {
                 try_pod_read_unaligned(record).ok().zip(try_pod_read_unaligned(progress).ok())
             })

@@ -53,7 +53,6 @@ pub fn minus_two_log<V: Vector>(x: V, shift: f64) -> V {
 /// (sin(pi x), cos(pi x)) for |x| <= 1/2. Absolute error: 3e-7 in f32, 1e-13 in f64.
 #[inline(always)]
 #[rustfmt::skip]
-#[expect(clippy::approx_constant, reason = "a fit's coefficient is near pi, and is not pi")]
 pub fn sin_cos_pi<V: Vector>(x: V) -> (V, V) {
     let square = x * x;
     if is_single::<V>() {
@@ -84,7 +83,6 @@ pub fn elu<V: Vector<Elem = f32>>(x: V) -> V {
     let bounded = x.constant(-20.0).at_least(x);
     let rounded = bounded.fma(log2_e, rounder);
     let r = bounded.fma(log2_e, rounder - rounded);
-    #[expect(clippy::approx_constant, reason = "a fit's coefficient is near ln 2")]
     let power =
         horner(r, [0.0013264727, 0.0096715128, 0.0555073374, 0.2402224208, 0.693146978, 1.0]);
     x.where_negative(power.fma(V::with_bits(rounded.bits() << 23), x.constant(-1.0)))

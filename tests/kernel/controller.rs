@@ -105,7 +105,7 @@ fn the_first_step_and_inactive_times_take_dt_base_and_leave_vbar() {
 #[test]
 fn presets_are_table_7() {
     let always: &[[f64; 2]] = &[[0.0, 1.0]];
-    let table: [(&str, f64, [f64; 2], &[[f64; 2]]); 8] = [
+    let table = [
         ("grum/qm9", 1.0, [0.22, 0.23], always),
         ("grum/zinc250k", 5.0, [0.02, 0.04], always),
         ("grum/planar", 10.0, [0.31, 0.30], &[[0.5, 1.0]]),

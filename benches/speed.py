@@ -1,0 +1,119 @@
+"""Prints one table of speed ratios from one run, on one core. Name sections to run only those."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from timing import Row, seconds
+
+import dvs
+
+ROOT = Path(__file__).resolve().parents[1]
+CORES = os.sched_getaffinity(0)
+
+
+def timings(*command: object) -> dict[str, float]:
+    environment = os.environ | {"MKL_THREADING_LAYER": "sequential"}
+    printed = subprocess.check_output(list(map(str, command)), cwd=ROOT, env=environment, text=True)
+    return {name: float(value) for name, value in map(str.split, printed.splitlines())}
+
+
+def from_c(width: int, shapes: list[tuple[int, int, int]]) -> dict[str, float]:
+    lib, program = Path(sys.prefix) / "lib", ROOT / f"build/bench{width}"
+    flags = (
+        f"-O3 -march=native -fopenmp-simd -Wall -Wextra -Werror -Iinclude -DREAL={width}".split()
+    )
+    mkl = [f"-I{sys.prefix}/include", next(lib.glob("libmkl_rt.so*")), f"-Wl,-rpath,{lib}"]
+    timings("cc", *flags, "benches/native.c", "build/lib/libdvs.a", *mkl, "-lm", "-o", program)
+    return timings(program, *np.ravel(shapes))
+
+
+def native() -> Iterator[Row]:
+    from steps import SHAPES
+
+    rust = timings("cargo", "run", "-q", "--release", "--manifest-path", "benches/rust/Cargo.toml")
+    yield Row(
+        "Gaussian draws from Rust, f32",
+        "ns",
+        rust["draw/dvs"],
+        "rand_distr",
+        rust["draw/rand_distr"],
+    )
+    for width in (32, 64):
+        c = from_c(width, SHAPES)
+        yield Row(
+            f"Gaussian draws from C, f{width}",
+            "ns",
+            c["draw/dvs"],
+            "MKL",
+            min(c["draw/mkl0"], c["draw/mkl1"]),
+        )
+        for shape in SHAPES:
+            ours, plain = (c[f"step/{who}/{','.join(map(str, shape))}"] for who in ("dvs", "c"))
+            yield Row(
+                f"A step from C, f{width}, {shape}",
+                "ns an element",
+                ours,
+                "plain C with MKL",
+                plain,
+            )
+
+
+def python() -> Iterator[Row]:
+    import steps
+
+    yield from steps.rows()
+
+
+def networks() -> Iterator[Row]:
+    import networks
+
+    yield from networks.rows(1e9 / from_c(32, [])["flop"])
+
+
+def scaling() -> Iterator[Row]:
+    small, large = (from_c(32, [(1, n, 16)])[f"step/dvs/1,{n},16"] for n in (256, 8192))
+    yield Row("A step from C, N = 8192", "ns an element", large, "N = 256", small)
+    model = dvs.load_model()
+    few, many = (
+        1e6 * seconds(lambda n=n: dvs.sample(model, n, threads=1, evaluations=1)) / n
+        for n in (10**3, 10**6)
+    )
+    yield Row("A million one-step samples", "us each", many, "a thousand", few)
+    start = [
+        1e3
+        * seconds(
+            lambda line=line: subprocess.run(
+                [sys.executable, *line], capture_output=True, check=True
+            )
+        )
+        for line in (["-m", "dvs", "sample", "-n", "1"], ["-c", "import numpy"])
+    ]
+    yield Row("`dvs sample -n 1`", "ms", start[0], "importing numpy", start[1])
+    os.sched_setaffinity(0, CORES)
+    two, one = (
+        1e6 * seconds(lambda t=t: dvs.sample(model, 4096, threads=t)) / 4096 for t in (2, 1)
+    )
+    yield Row("Default samples, two threads", "us each", two, "one thread", one)
+
+
+def main() -> None:
+    print("| Work | Unit | dvs | Against | Its time | Ratio |\n|---|---|--:|---|--:|--:|")
+    for section in (networks, native, python, scaling):
+        if section.__name__ in (sys.argv[1:] or [section.__name__]):
+            os.sched_setaffinity(0, {max(CORES)})
+            for work, unit, ours, peer, theirs in section():
+                numbers = (f"{float(f'{value:.3g}'):g}" for value in (ours, theirs, theirs / ours))
+                print(
+                    "| {} | {} | {} | {} | {} | {} |".format(
+                        work, unit, next(numbers), peer, *numbers
+                    ),
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
