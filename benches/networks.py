@@ -5,17 +5,16 @@ import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
+import dvs
 import numpy as np
 import onnxruntime
 import torch
-from timing import Row, seconds
-
-import dvs
 from dvs.architecture import Architecture, Attention, Convolutions
 from dvs.checkpoint import histogram
 from dvs.modelfile import Description, Published, encode
 from dvs.networks import Networks
 from dvs.published import DATA_SETS
+from timing import Row, seconds
 
 SDE = dvs.VE(0.1, 1, "clean")
 # The published checkpoints' sizes, and a batch size that suits the peers.

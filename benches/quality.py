@@ -6,13 +6,12 @@ Validity is RDKit's, with no repair. FCD is the Frechet ChemNet Distance from 81
 import sys
 from pathlib import Path
 
+import dvs
 import fcd
 import numpy as np
-from matplotlib.figure import Figure
-
-import dvs
 from dvs import plots
 from dvs.molecules import Screened
+from matplotlib.figure import Figure
 
 COUNT = 2048
 BUDGETS = [12, 25, 50, 100, 200]

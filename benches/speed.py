@@ -6,10 +6,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import dvs
 import numpy as np
 from timing import Row, seconds
-
-import dvs
 
 ROOT = Path(__file__).resolve().parents[1]
 CORES = os.sched_getaffinity(0)

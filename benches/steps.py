@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 import diffrax
+import dvs
 import jax
 import lineax
 import numpy as np
 import torch
 import torchsde
 from timing import Row, seconds
-
-import dvs
 
 SHAPES = [(1, 9, 4), (1024, 9, 4), (64, 38, 9), (1, 2048, 16)]
 

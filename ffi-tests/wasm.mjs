@@ -11,11 +11,11 @@ const call = (name, ...rest) => {
   if (status) throw new Error(`${name} failed with status ${status}`);
 };
 
-const [size, handle, options, batch, arrays, progress] = [4, 4, 280, 40, 48, 80].map(take);
+const [size, handle, options, batch, arrays, progress] = [4, 4, 272, 40, 48, 80].map(take);
 const [state, stateBytes] = [take(4 * 117), 4 * 117];
 call("dvs_model_open", dvs.dvs_bundled_model(size), words(size, 1)[0], take(512), 512, handle);
 const model = words(handle, 1)[0];
-call("dvs_model_options", model, 0, options, 280);
+call("dvs_model_options", model, 0, options, 272);
 words(options + 72, 1)[0] = 7; // the seed
 words(batch, 3).set([1, 9, 4]);
 words(arrays, 2).set([state, state + 4 * 36]);

@@ -9,7 +9,7 @@ use crate::simd::{Isa, Vector, dispatch};
 #[inline(never)]
 pub fn attend(tile: &Tile, sizes: &EdgeUpdate, query_key: Columns, to: Cells) -> Option<()> {
     dispatch!(tile.level, isa => {
-        repeat(isa, tile, query_key, 2 * sizes.width)?;
+        repeat(isa, tile, query_key, 2 * sizes.width, tile.nodes / 2)?;
         for (d, first, rows) in tile.distances() {
             distance(isa, sizes, query_key, d * tile.graphs, to.get(first..)?, rows)?;
         }

@@ -53,7 +53,7 @@ impl<'a> Mixer<'a> {
             fill(isa, matrix.cells, tile.node_rows(), 1.0)?;
             spread(isa, tile, channel, matrix)?;
             scale_by_degree(isa, tile, matrix, scale.cells)?;
-            repeat(isa, tile, scale, 1)
+            repeat(isa, tile, scale, 1, tile.nodes - 1)
         })?;
         Some(Self { matrix, scale })
     }
@@ -139,7 +139,7 @@ pub fn powers(tile: &Tile, channels: Columns, count: usize, mut free: Cells) -> 
             let latest = if known == 1 { adj } else { power };
             copy(isa, if known == 1 { adj.cells } else { diagonal }, latest.cells, rows)?;
             spread(isa, tile, channels.column(known - 1)?, latest)?;
-            repeat(isa, tile, latest, n)?;
+            repeat(isa, tile, latest, n, n / 2)?;
             for (d, first, rows) in tile.distances() {
                 product(isa, tile, [adj, latest], d, channels.from(known, first)?.cells, rows)?;
             }

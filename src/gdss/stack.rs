@@ -115,7 +115,7 @@ impl<'a> Buffers<'a> {
         let (tile, mut free) = (&self.tile, self.scratch);
         let (level, rows) = (tile.level, tile.node_rows());
         let mixed = Columns::take(&mut free, layer.channels * layer.inputs, tile.narrow())?;
-        dispatch!(level, isa => repeat(isa, tile, x, layer.inputs))?;
+        dispatch!(level, isa => repeat(isa, tile, x, layer.inputs, tile.nodes - 1))?;
         for channel in 0..layer.channels {
             let own = mixed.from(channel * layer.inputs, 0)?;
             Mixer::new(tile, channels.column(channel)?, &mut { free })?.apply(

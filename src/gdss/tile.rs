@@ -137,13 +137,19 @@ pub fn copy<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize) -> Option<()> {
     )
 }
 
-/// Follows each of `count` node columns with a copy of all but its last node.
+/// Follows each of `count` node columns with a copy of its first `nodes` nodes.
 #[inline(always)]
-pub fn repeat<I: Isa>(isa: I, tile: &Tile, columns: Columns, count: usize) -> Option<()> {
+pub fn repeat<I: Isa>(
+    isa: I,
+    tile: &Tile,
+    columns: Columns,
+    count: usize,
+    nodes: usize,
+) -> Option<()> {
     let rows = tile.node_rows();
     for k in 0..count {
         let column = columns.column(k)?;
-        copy(isa, column, column.get(rows..)?, rows - tile.graphs)?;
+        copy(isa, column, column.get(rows..)?, nodes * tile.graphs)?;
     }
     Some(())
 }

@@ -10,9 +10,9 @@ use crate::kernel::Update;
 
 const CORRECTOR_SPACING: f64 = 1e-3;
 /// A step covers at most this part of the way to the model's guess.
-const LONGEST: f64 = 0.5;
-/// The Langevin noise is halved this many steps before the end, so that the sample settles.
-const SETTLING: f64 = 2.0;
+const LONGEST: f64 = 0.4;
+/// The Langevin variance is halved this many steps before the end, so that the sample settles.
+const SETTLING: f64 = 3.0;
 
 /// The part of the step that uses its own draw. The previous draw gets the same factor.
 pub fn update(step: &Step) -> Update {
@@ -20,8 +20,11 @@ pub fn update(step: &Step) -> Update {
     // Networks that do not see the time give a small score once the state is cool. The schedule's
     // variance keeps h from growing with that.
     let h = step.h.min(own * step.at.variance) * (step.dt / CORRECTOR_SPACING).min(LONGEST / own);
-    let left = 1.0 - step.s;
-    let scale_eps = step.langevin.scale_eps * libm::sqrt(left / (left + SETTLING * step.dt));
+    let (left, settling) = (1.0 - step.s, SETTLING * step.dt);
+    let settled = left * left / (left * left + settling * settling);
+    // A plain corrector runs hotter than its scale_eps, by about this.
+    let heat = 1.0 + own.min(LONGEST) / 2.0;
+    let scale_eps = step.langevin.scale_eps * libm::sqrt(settled * heat);
     let langevin = &super::Langevin { scale_eps, ..*step.langevin };
     let update = merged::update(&Step { h, langevin, ..*step });
     Update { noise: update.noise / 2.0, ..update }

@@ -186,8 +186,8 @@ fn the_averaged_solver_follows_its_formula() {
     let (process, langevin) =
         (Process::Score(VE, Prediction::Score), Langevin { snr: 0.2, scale_eps: 0.8 });
     let (s, std) = (0.5, crate::mixture::marginal(&process, 0.5).1);
-    // The part of the way to the guess: 0.08 for each 0.001 of the clock, and at most a half.
-    for (dt, part) in [(0.002, 0.16), (0.1, 0.5)] {
+    // The part of the way to the guess: 0.08 for each 0.001 of the clock, and at most 0.4.
+    for (dt, part) in [(0.002, 0.16), (0.1, 0.4)] {
         let options = Options {
             solver: Solver::Averaged,
             langevin,
@@ -202,7 +202,7 @@ fn the_averaged_solver_follows_its_formula() {
         });
         let (h, predictor) = (part * std * std, process.g(s).unwrap().powi(2) * dt);
         crate::common::assert_close(pulled.0 - plain.0, h + predictor, 1e-6);
-        let variance = predictor + 2.0 * h * 0.64 * 0.5 / (0.5 + 2.0 * dt);
+        let variance = predictor + 2.0 * h * 0.64 * 1.04 * 0.25 / (0.25 + 9.0 * dt * dt);
         crate::common::assert_close(plain.1 / variance, 0.5, 0.007);
     }
 }
