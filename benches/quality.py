@@ -10,7 +10,7 @@ import dvs
 import fcd
 import numpy as np
 from dvs import plots
-from dvs.molecules import Screened
+from dvs.molecules import Screen
 from matplotlib.figure import Figure
 
 COUNT = 2048
@@ -38,9 +38,8 @@ def main() -> None:
     for name, options in METHODS.items():
         budgets, scores = BUDGETS + [2000] * (name == "published"), []
         for budget in budgets:
-            smiles = Screened(
-                dvs.sample(model, COUNT, evaluations=budget, **options).to_rdkit(), 0, False
-            ).smiles
+            result = dvs.sample(model, COUNT, evaluations=budget, **options)
+            smiles = [sample.smiles for sample in Screen()(result.molecules())]
             scores.append(
                 (
                     100 * len(smiles) / COUNT,

@@ -2,6 +2,7 @@
 
 from ._library import library as _kernel
 from ._library import member as _member
+from .adapter import from_torch
 from .decode import BOND_CUTS, decode_edges, decode_nodes
 from .errors import Error
 from .forward import corrupt, corrupt_discrete, draw_node_counts, loss, prior
@@ -10,7 +11,7 @@ from .model import Model, load_model
 from .options import Options
 from .processes import VE, VP, Bridge, Cosine, Linear, Polynomial, Process, SubVP
 from .result import Result
-from .sampler import Sampler, from_torch, solve
+from .sampler import Sampler, solve
 from .sampling import sample
 
 __all__ = [

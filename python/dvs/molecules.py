@@ -1,8 +1,8 @@
 """Between RDKit molecules and arrays of bond orders and atomic numbers."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,55 +67,67 @@ def to_rdkit(atoms: Sequence[int], bonds: Sequence[Sequence[int]]) -> Any:
     return molecule.GetMol() if kept and not failed else None
 
 
-class Screened:
-    """The valid molecules among some samples. Of one that fell apart, only a piece is kept."""
+class Sample(NamedTuple):
+    number: int
+    molecule: Any
+    smiles: str
 
-    def __init__(self, samples: Sequence[Any], first_index: int, has_scaffold: bool) -> None:
-        self.total, self.trimmed = len(samples), 0
-        self.indices = [k for k, sample in enumerate(samples, first_index) if sample is not None]
-        self.molecules = [
-            self._piece(sample, has_scaffold) for sample in samples if sample is not None
-        ]
-        self.smiles = [Chem.MolToSmiles(molecule) for molecule in self.molecules]
 
-    def _piece(self, molecule: Any, first: bool) -> Any:
-        """The largest connected piece, or the one that holds the `first` atom."""
+class Screen:
+    """Passes valid molecules on, and counts. Of one that fell apart, it passes only a piece."""
+
+    def __init__(self, has_scaffold: bool = False) -> None:
+        self.has_scaffold, self.total, self.valid, self.trimmed = has_scaffold, 0, 0, 0
+        self.seen: set[str] = set()
+
+    def __call__(self, molecules: Iterable[Any], first_index: int = 0) -> Iterator[Sample]:
+        for number, molecule in enumerate(molecules, first_index):
+            self.total += 1
+            if molecule is not None:
+                piece = self._piece(molecule)
+                self.valid += 1
+                self.seen.add(smiles := Chem.MolToSmiles(piece))
+                yield Sample(number, piece, smiles)
+
+    def _piece(self, molecule: Any) -> Any:
+        """The connected piece that holds the scaffold, or else the largest."""
         if len(Chem.GetMolFrags(molecule)) == 1:
             return molecule
         self.trimmed += 1
         pieces = Chem.GetMolFrags(molecule, asMols=True)
-        return pieces[0] if first else max(pieces, key=lambda piece: piece.GetNumAtoms())
+        return pieces[0] if self.has_scaffold else max(pieces, key=lambda one: one.GetNumAtoms())
 
     def summary(self) -> str:
-        valid, unique = len(self.smiles), len(set(self.smiles))
-        return f"{valid} valid ({valid / max(self.total, 1):.1%}), {unique} of them unique"
+        share = self.valid / max(self.total, 1)
+        return f"{self.valid} valid ({share:.1%}), {len(self.seen)} of them unique"
 
     def changes(self) -> str:
-        dropped = self.total - len(self.smiles)
+        dropped = self.total - self.valid
         return f"{dropped} invalid dropped, {self.trimmed} cut down to one connected piece"
 
-    def sdf(self) -> Iterator[str]:
-        """Records with 2-D coordinates, named by sample index."""
-        for index, molecule in zip(self.indices, self.molecules, strict=True):
-            molecule.SetProp("_Name", f"sample-{index}")
-            yield f"{Chem.MolToMolBlock(molecule)}$$$$\n"
 
-    def graphs(self) -> Iterator[Any]:
-        import networkx as nx
+def sdf_record(sample: Sample) -> str:
+    """With 2-D coordinates, and named by its sample index."""
+    sample.molecule.SetProp("_Name", f"sample-{sample.number}")
+    return f"{Chem.MolToMolBlock(sample.molecule)}$$$$\n"
 
-        for molecule in self.molecules:
-            bonds, atoms = from_rdkit(Chem.Mol(molecule))
-            graph = nx.from_numpy_array(bonds.astype(int), edge_attr="order")
-            nx.set_node_attributes(graph, dict(enumerate(atoms.tolist())), "element")
-            yield graph
 
-    def picture(self) -> bytes:
-        """A PNG with a grid of drawings."""
-        from rdkit.Chem.Draw import rdMolDraw2D
+def graph(sample: Sample) -> Any:
+    import networkx as nx
 
-        columns = max(math.ceil(math.sqrt(2 * len(self.molecules))), 1)
-        rows = max(math.ceil(len(self.molecules) / columns), 1)
-        canvas = rdMolDraw2D.MolDraw2DCairo(180 * columns, 160 * rows, 180, 160)
-        canvas.DrawMolecules(self.molecules, legends=self.smiles)
-        canvas.FinishDrawing()
-        return bytes(canvas.GetDrawingText())
+    bonds, atoms = from_rdkit(sample.molecule)
+    found = nx.from_numpy_array(bonds.astype(int), edge_attr="order")
+    nx.set_node_attributes(found, dict(enumerate(atoms.tolist())), "element")
+    return found
+
+
+def picture(samples: Sequence[Sample]) -> bytes:
+    """A PNG with a grid of drawings."""
+    from rdkit.Chem.Draw import rdMolDraw2D
+
+    columns = max(math.ceil(math.sqrt(2 * len(samples))), 1)
+    rows = max(math.ceil(len(samples) / columns), 1)
+    canvas = rdMolDraw2D.MolDraw2DCairo(180 * columns, 160 * rows, 180, 160)
+    canvas.DrawMolecules([one.molecule for one in samples], legends=[one.smiles for one in samples])
+    canvas.FinishDrawing()
+    return bytes(canvas.GetDrawingText())

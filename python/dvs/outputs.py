@@ -1,8 +1,10 @@
 """Prints samples or writes them in the format that a file's name asks for, and sums them up."""
 
+import collections
 import importlib
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -49,27 +51,28 @@ class Output:
             return self._graphs(result, first_index)
         if not find_spec("rdkit"):
             return "to check their validity: pip install 'dvs-sampler[molecules]'"
-        from .molecules import Screened
+        return self._molecules(result, first_index, has_scaffold)
 
-        found = Screened(result.to_rdkit(), first_index, has_scaffold)
+    def _molecules(self, result: Result, first_index: int, has_scaffold: bool) -> str:
+        """An RDKit molecule takes kilobytes, so they are made and written one at a time."""
+        from . import molecules
+
+        screen = molecules.Screen(has_scaffold)
+        samples = screen(result.molecules(), first_index)
         if self.format == ".npz":
-            return f"{found.summary()}; the file holds all of them, unchanged"
-        if self.path is None:
-            sys.stdout.writelines(f"{smiles}\n" for smiles in found.smiles)
-        else:
-            with replacing(self.path) as file:
-                self._molecules(found, file)
-        return f"{found.summary()}; {found.changes()}"
-
-    def _molecules(self, found: Any, file: BinaryIO) -> None:
-        if self.format == ".smi":
-            file.writelines(f"{smiles}\n".encode() for smiles in found.smiles)
-        elif self.format == ".sdf":
-            file.writelines(record.encode() for record in found.sdf())
-        elif self.format == ".png":
-            file.write(found.picture())
-        else:
-            _write_graphml(zip(found.indices, found.graphs(), strict=True), file)
+            collections.deque(samples, maxlen=0)
+            return f"{screen.summary()}; the file holds all of them, unchanged"
+        with replacing(self.path) if self.path else nullcontext(sys.stdout.buffer) as file:
+            if self.format == ".sdf":
+                file.writelines(molecules.sdf_record(sample).encode() for sample in samples)
+            elif self.format == ".png":
+                file.write(molecules.picture(list(samples)))
+            elif self.format == ".graphml":
+                _write_graphml(((one.number, molecules.graph(one)) for one in samples), file)
+            else:
+                file.writelines(f"{sample.smiles}\n".encode() for sample in samples)
+            file.flush()
+        return f"{screen.summary()}; {screen.changes()}"
 
     def _graphs(self, result: Result, first_index: int) -> str:
         edges = result.edges()

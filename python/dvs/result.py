@@ -1,6 +1,6 @@
 """What a run returns, and its conversion to graphs and molecules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,10 +83,12 @@ class Result:
         return graphs
 
     def to_rdkit(self) -> list[Any]:
-        """An RDKit molecule for each sample, or None for an invalid one. None is repaired."""
+        """An RDKit molecule for each sample, or None for an invalid one. Nothing is repaired."""
+        return list(self.molecules())
+
+    def molecules(self) -> Iterator[Any]:
+        """The same, one at a time."""
         from .molecules import to_rdkit
 
-        return [
-            to_rdkit(atoms.tolist(), edges.tolist())
-            for atoms, edges in zip(self.atoms(), self.edges(), strict=True)
-        ]
+        for atoms, edges in zip(self.atoms(), self.edges(), strict=True):
+            yield to_rdkit(atoms.tolist(), edges.tolist())

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from dvs import datasets, files
-from dvs.molecules import Screened, to_rdkit
+from dvs.molecules import Screen, to_rdkit
 from rdkit import Chem
 
 PNG = b"\x89PNG"
@@ -50,11 +50,10 @@ def test_a_scaffold_and_a_size(command):
 
 def test_invalid_molecules_are_dropped_and_broken_ones_counted():
     bond = [[0, 2, 0], [2, 0, 0], [0, 0, 0]]
-    found = Screened(
-        [to_rdkit([9, 9, 0], bond), to_rdkit([6, 8, 7], bond), to_rdkit([0, 0, 0], bond)], 10, False
-    )
-    assert (found.smiles, found.indices) == (["C=O"], [11])
-    assert found.changes() == "2 invalid dropped, 1 cut down to one connected piece"
+    screen = Screen()
+    found = screen((to_rdkit(atoms, bond) for atoms in ([9, 9, 0], [6, 8, 7], [0, 0, 0])), 10)
+    assert [(one.smiles, one.number) for one in found] == [("C=O", 11)]
+    assert screen.changes() == "2 invalid dropped, 1 cut down to one connected piece"
 
 
 def test_plain_graphs_are_printed_as_edge_lists(command, tmp_path):

@@ -1,8 +1,9 @@
 //! The pieces of a step, for callers that own their time loop.
 
 use super::arrays::dvs_batch;
-use super::options::{dvs_options, dvs_process};
+use super::options::dvs_options;
 use super::pointers::{Borrows, object};
+use super::process::dvs_process;
 use crate::batch::Shape;
 use crate::control::{Memory, Observation};
 use crate::error::require;

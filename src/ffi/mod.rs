@@ -55,6 +55,7 @@ mod lone;
 mod model;
 mod options;
 mod pointers;
+mod process;
 mod sampler;
 
 pub use arrays::{dvs_arrays, dvs_batch};
