@@ -97,7 +97,7 @@ static void plain_step(size_t graphs, size_t n, size_t d, real *restrict z, cons
 }
 
 static void steps(size_t graphs, size_t n, size_t d) {
-  const size_t length = graphs * n * (d + n), count = 4 + 20000000 / length;
+  const size_t length = graphs * n * (d + n), count = (n > 4096 ? 10 : 40) + 20000000 / length;
   real *z = NEW(real, length), *f = NEW(real, length), *previous = NEW(real, length), *w = NEW(real, length);
   double *smoothed = NEW(double, graphs);
   for (size_t k = 0; k < length; k++) f[k] = k % 3;

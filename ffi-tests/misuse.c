@@ -5,7 +5,7 @@
 
 enum { N = 3, D = 2 };
 static const dvs_batch BATCH = {.graphs = 1, .nodes = N, .features = D};
-static char workspace[DVS_WORKSPACE_BOUND(real, 1, N, D, 1)];
+static _Alignas(8) char workspace[DVS_WORKSPACE_BOUND(real, 1, N, D, 1)];
 static real x[N * D + 1], adj[N * N];
 static const F(dvs_arrays) ARRAYS = {.x = x, .adj = adj};
 
@@ -20,7 +20,7 @@ static const F(dvs_arrays) ARRAYS = {.x = x, .adj = adj};
   } while (0)
 
 static void options(void) {
-  BAD_OPTION(size, 0);
+  BAD_OPTION(size, sizeof(dvs_options *));
   BAD_OPTION(size, sizeof(dvs_options) + 8);
   BAD_OPTION(solver, 99);
   BAD_OPTION(control, 99);
@@ -52,6 +52,9 @@ static void pointers_and_shapes(void) {
   FAILS(INVALID_POINTER, "drift", F(dvs_solve), &good, &BATCH, &ARRAYS, NULL, NULL, NULL, workspace, sizeof workspace);
   FAILS(INVALID_POINTER, "workspace", F(dvs_solve), &good, &BATCH, &ARRAYS, decay, NULL, NULL, NULL, 9999);
   FAILS(INVALID_POINTER, "workspace", F(dvs_solve), &good, &BATCH, &ARRAYS, decay, NULL, NULL, adj, sizeof adj);
+  F(dvs_arrays) clash = {.x = (real *)workspace, .adj = adj};
+  FAILS(INVALID_POINTER, "overlapping", F(dvs_sampler_init), &good, &BATCH, &clash, workspace + 64,
+        sizeof workspace - 64, (F(dvs_sampler) **)workspace);
   FAILS(INVALID_POINTER, "sampler", F(dvs_sampler_run), NULL, decay, NULL, NULL);
   EXPECT(F(dvs_sampler_extend)(NULL, 1, NULL) == DVS_STATUS_INVALID_POINTER);
 

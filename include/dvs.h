@@ -56,7 +56,7 @@ enum dvs_status
   DVS_STATUS_NOT_FINITE = 10,
   // The state would outgrow its floating-point type.
   DVS_STATUS_OVERFLOW = 11,
-  // The smallest default step cannot keep the drift stable.
+  // The smallest default step, or a budget's steps, cannot keep the drift stable.
   DVS_STATUS_TOO_STIFF = 12,
   // The run needs more than `max_steps` steps.
   DVS_STATUS_STEP_LIMIT = 13,
@@ -518,7 +518,8 @@ typedef struct dvs_progress {
   uint32_t steps;
   // Model calls spent, the corrector's included.
   uint32_t evaluations;
-  // 0, or the status of the failure that froze this graph.
+  // 0, or the status of the failure that froze this graph; STOPPED if it was another graph's,
+  // in the same pool.
   int32_t status;
   // 1 if the latest advance completed a step of this graph, and otherwise 0.
   uint32_t stepped;
@@ -978,8 +979,8 @@ dvs_status dvs_workspace_size_f64(const struct dvs_options *options,
                                   struct dvs_error *error);
 
 // Runs `drift` from the state in `arrays` to the end. `progress` is null, or gets one entry a
-// graph. A graph that fails keeps its last good state, the others finish, and the first
-// failure is returned.
+// graph. A graph that fails keeps the state of its last good stage (with Heun perhaps the trial
+// state), the others finish, and the first failure is returned.
 dvs_status dvs_solve_f32(const struct dvs_options *options,
                          const struct dvs_batch *batch,
                          const struct dvs_arrays_f32 *arrays,

@@ -3,9 +3,9 @@
 use crate::batch::Batch;
 use crate::error::{Error, Result, Status, require};
 use crate::kernel::{Affine, Noise, Update};
-use crate::lone::Passes;
 use crate::noise::{Purpose, Stream};
 use crate::pair::{Pair, Side};
+use crate::passes::Passes;
 use crate::process::Process;
 use crate::simd::{Level, Real};
 

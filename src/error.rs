@@ -32,7 +32,7 @@ pub enum Status {
     NotFinite = 10,
     /// The state would outgrow its floating-point type.
     Overflow = 11,
-    /// The smallest default step cannot keep the drift stable.
+    /// The smallest default step, or a budget's steps, cannot keep the drift stable.
     TooStiff = 12,
     /// The run needs more than `max_steps` steps.
     StepLimit = 13,
@@ -62,7 +62,7 @@ pub type Result<T = ()> = core::result::Result<T, Error>;
 const FAILURES: [(Status, &CStr); 5] = [
     (Status::NotFinite, c"NaN or infinity in the model's output, its g or noise, or the state"),
     (Status::Overflow, c"the state overflows: take shorter steps, or use f64"),
-    (Status::TooStiff, c"the drift is too stiff for this span: split the span, or set dt_min"),
+    (Status::TooStiff, c"the drift is too stiff: allow more evaluations, or split the span"),
     (Status::StepLimit, c"max_steps reached before the end: raise it, or take longer steps"),
     (Status::ClockStalled, c"the step is too short to move the clock: move start nearer to 0"),
 ];

@@ -43,6 +43,7 @@ pub mod lone;
 pub mod loss;
 mod noise;
 mod pair;
+mod passes;
 mod process;
 mod sampler;
 mod simd;

@@ -4,66 +4,22 @@
 use crate::batch::Batch;
 use crate::control::variation_score;
 use crate::error::{Error, Result, Status, non_negative, positive, require};
-use crate::kernel::{Affine, Move, Noise, Part, Query, Reading, Scratch, Update};
-use crate::noise::Stream;
+use crate::kernel::{Affine, Move, Noise, Query, Update};
+use crate::noise::{LARGEST_DRAW, Stream};
 use crate::pair::{Pair, Side};
+use crate::passes::Passes;
 use crate::process::{Process, Schedule};
 use crate::sampler::{Options, Pool};
 use crate::simd::{Level, Real};
 use crate::solver::{Solver, Step};
 
-/// Runs the kernel's passes on single graphs of a batch, with scratch on the stack.
-pub(crate) struct Passes<'a, T> {
-    batch: &'a Batch<'a>,
-    level: Level,
-    scratch: [T; Scratch::<f32>::LARGEST],
-}
-
-impl<'a, T: Real> Passes<'a, T> {
-    /// Checks the batch against a state's lengths. It is inlined so the scratch is never copied.
-    #[inline(always)]
-    pub fn new(batch: &'a Batch<'a>, state: Pair<&[T]>, level: Level) -> Result<Self> {
-        batch.check(state)?;
-        Ok(Self { batch, level, scratch: [T::ZERO; _] })
-    }
-
-    /// One graph's X or A, with its block of `out`.
-    pub fn part<'p>(&'p mut self, side: Side, graph: usize, out: &'p [T]) -> Part<'p, T> {
-        let layout = self.batch.shape.layout(side, self.batch.nodes(graph));
-        Part::plain(self.level, layout, self.batch.block(out, side, graph), &mut self.scratch)
-    }
-
-    /// Fails unless `z` and `out` are finite.
-    fn read(
-        &mut self,
-        (side, graph): (Side, usize),
-        [z, out]: [&[T]; 2],
-        query: &Query,
-        stream: &mut Stream,
-    ) -> Result<Reading> {
-        let z = self.batch.block(z, side, graph);
-        let reading = self.part(side, graph, out).read(z, query, &mut Noise::Drawn(stream));
-        let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
-        reading.filter(Reading::is_finite).ok_or(not_finite)
-    }
-
-    pub fn write(
-        &mut self,
-        (side, graph): (Side, usize),
-        z: &mut [T],
-        out: &[T],
-        update: Update,
-        noise: &mut Noise<T>,
-    ) -> Result {
-        let z = self.batch.block_mut(z, side, graph);
-        let written = self.part(side, graph, out).write(z, &Move::plain(update), noise, false);
-        written.map(drop).ok_or(Error::INTERNAL)
-    }
-}
-
 fn check_fits<T: Real>(update: Update, size: f64, graph: usize) -> Result {
     let overflow = Error::failure(Status::Overflow as i32).in_graph(graph);
-    if Move::plain(update).fits::<T>(size) { Ok(()) } else { Err(overflow) }
+    if (Move { size, ..Move::plain(update) }).fits::<T>(LARGEST_DRAW) {
+        Ok(())
+    } else {
+        Err(overflow)
+    }
 }
 
 /// Takes one step of `options.solver` from `s` over `dt`, given the model's output at `s`.
@@ -85,6 +41,9 @@ pub fn step<T: Real>(
         .unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
     options.check_method(&batch.shape)?;
     require(s.is_finite() && non_negative(dt), c"s, dt: must be finite, with dt 0 or more")?;
+    let whole_run =
+        options.pooled == Some(true) || options.given_noise || options.corrector_steps > 0;
+    require(!whole_run, c"pooled, given_noise, corrector_steps: need a sampler")?;
     let remembers = matches!(options.solver, Solver::HeunQuietTrial | Solver::Averaged);
     require(!remembers, c"solver: this one needs a sampler, to remember its noise")?;
     for process in batch.shape.sides().map(|side| options.process[side]) {

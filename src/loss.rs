@@ -3,8 +3,8 @@
 use crate::batch::Batch;
 use crate::corrupt::Corruption;
 use crate::error::{Error, Result, Status, non_negative, require};
-use crate::lone::Passes;
 use crate::pair::Pair;
+use crate::passes::Passes;
 use crate::process::Process;
 use crate::simd::{Level, Real};
 

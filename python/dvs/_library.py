@@ -54,7 +54,7 @@ def call(name: str, *arguments: object) -> None:
 def whole(name: str, value: Any, lowest: int = 0, bits: int = 32) -> int:
     """An integer for a C field. ctypes would wrap one that is out of range."""
     try:
-        number = operator.index(value)
+        number = -1 if isinstance(value, bool) else operator.index(value)
     except TypeError:
         number = -1
     if not lowest <= number < 2**bits:

@@ -63,13 +63,13 @@ def parser() -> argparse.ArgumentParser:
     add("-n", "--count", type=int, default=10, help="how many samples (default 10)")
     add("--out", type=Path, help="a file ending in .npz, .smi, .sdf, .graphml or .png")
     add("--nodes", type=int, help="every sample's number of nodes")
-    add("--scaffold", metavar="SMILES", help="a fragment that every molecule must hold")
+    add("--scaffold", metavar="SMILES", help="atoms and bonds that every molecule must hold")
     add("--first-index", type=int, default=0, help="the first sample's index (default 0)")
     add("--threads", type=int, help="default: one a core")
     _add_run_options(sample, "fast")
 
     add = command(
-        "train", "Fit a model to molecules or graphs. Run it again to resume."
+        "train", "Fit a model to molecules or graphs. After a kill, run it again to go on."
     ).add_argument
     add("data", type=Path, help="a .smi, .csv, .sdf, .graphml, .g6 or .npz file")
     add("--out", type=Path, required=True, help="the model file to write")

@@ -51,6 +51,8 @@ def run_sample(arguments: Namespace) -> None:
     output = outputs.Output(arguments.out, bool(model.elements), arguments.count)
     if arguments.out:
         check_destination(arguments.out, arguments.model)
+    if (arguments.nodes or 0) > model.max_nodes:
+        _say(f"note: the model has seen no more than {model.max_nodes} nodes")
     began = time.perf_counter()
     given = {
         name: getattr(arguments, name)

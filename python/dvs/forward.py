@@ -109,7 +109,8 @@ def loss(
 ) -> tuple[float, float]:
     """The denoising score matching loss of X and of A, for a model's `out` on corrupted graphs.
 
-    Each graph's weight is std^2, or g^2 with `likelihood`, or its entry in `weights`.
+    Each graph's weight is std^2, or g^2 with `likelihood`, or its entry in `weights`. It has
+    no gradient: use it to evaluate a model, or to check a loss of your own.
     """
     graphs = Graphs(x, adj, **layout)
     both: Any = pair(weights, "weights") if isinstance(weights, tuple) else (weights, weights)

@@ -1,6 +1,7 @@
 """From the caller's arrays to the flat, aligned buffers that the kernel takes."""
 
 import ctypes
+import reprlib
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
@@ -33,9 +34,12 @@ class Layout(TypedDict, total=False):
 
 def real(name: str, values: ArrayLike) -> Array:
     """An array of real numbers, from anything that numpy or PyTorch holds them in."""
-    array = np.asarray(values.detach() if hasattr(values, "detach") else values)
+    try:
+        array = np.asarray(values.detach() if hasattr(values, "detach") else values)
+    except (TypeError, ValueError) as error:
+        raise Error(f"{name}: not an array: {error}") from None
     if array.dtype.kind not in "biuf":
-        raise Error(f"{name}: must hold real numbers, not {type(values).__name__} of {array.dtype}")
+        raise Error(f"{name}: must hold real numbers, not {reprlib.repr(values)}")
     return array
 
 

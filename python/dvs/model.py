@@ -1,6 +1,7 @@
 """A model file, opened by the kernel."""
 
 import ctypes
+import os
 from pathlib import Path
 from typing import Any
 
@@ -128,6 +129,8 @@ def load_model(path: PathLike | None = None) -> Model:
         size = ctypes.c_size_t()
         start = library.dvs_bundled_model(ctypes.byref(size))
         return Model(ctypes.string_at(start, size.value))
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"path: must name a model file, not {path!r}")
     try:
         return Model(Path(path).read_bytes())
     except OSError as error:

@@ -45,6 +45,10 @@ def is_smiles(text: str) -> bool:
     return bool(text) and _parse(text) is not None
 
 
+def is_charged(smiles: str) -> bool:
+    return any(atom.GetFormalCharge() for atom in _parse(smiles).GetAtoms())
+
+
 def from_smiles(smiles: str) -> tuple[Array, Array]:
     return from_rdkit(_parse(smiles))
 

@@ -1,7 +1,7 @@
 """Runs with a Python drift, by reverse communication, so that no exception has to cross C."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -44,8 +44,8 @@ def _process(schedule: Schedule) -> Process:
         return schedule
     if callable(schedule):
         return Given()
-    if real("schedule", schedule).ndim:
-        raise Error("schedule: give a number, a built-in schedule or a function of s")
+    if real("schedule", schedule).ndim or not schedule >= 0:
+        raise Error("schedule: give a number of 0 or more, a built-in schedule or a function of s")
     return Linear(float(schedule), float(schedule))
 
 
@@ -69,11 +69,10 @@ class Sampler:
             for name in ("schedule", "process", "factors", "held", "noise", "trace")
         )
         if (schedule is None) == (process is None):
-            raise Error("schedule, process: give one of the two")
+            raise Error("schedule, process: give one, and not both; schedule=0 has no noise")
         schedules = pair(process if schedule is None else schedule, "schedule")
-        self._settings = settings = Settings(
-            (_process(schedules[0]), _process(schedules[1])), options
-        )
+        both = process if schedule is None else (_process(schedules[0]), _process(schedules[1]))
+        self._settings = settings = Settings(both, options)
         settings.c.given_noise = self._noise is not None
         self._graphs = graphs = Graphs(x0, adj0, **layout)
         self.x: Any = graphs.x
@@ -189,6 +188,9 @@ class Sampler:
                 pointers[side] = value.ctypes.data
             else:
                 buffer[...] = value
+        self._take(pointers)
+
+    def _take(self, pointers: Sequence[int | None]) -> None:
         if self._advance(self._handle, *pointers, *self._flags):
             error = exception(self._error)
             error.result = self.result()
@@ -218,7 +220,8 @@ class Sampler:
                 pauses = hook(self)
                 self._graphs.call("sampler_check_edit", self._handle)
                 if pauses:
-                    break
+                    return self.result()
+        self._take((None, None))  # with nothing left to run, this only reports a failure
         return self.result()
 
     def result(self) -> Result:

@@ -46,6 +46,8 @@ def sample(
     `held` does the same with arrays for X and A that are NaN where free. `on_progress` is told how
     many more samples are done.
     """
+    if not isinstance(model, Model):
+        raise Error("model: give what load_model returns")
     for_paper = any(value is not None and name in PAPER_OPTIONS for name, value in options.items())
     settings = model.settings(method or ("dvs-euler" if for_paper else "fast"), options)
     if settings.c.start != 0:
@@ -86,14 +88,16 @@ def sample(
 
 def _hold(model: Model, scaffold: str, room: int, width: int) -> tuple[Array, Array]:
     """X and A with the scaffold in their first nodes, and NaN elsewhere."""
-    from .molecules import from_smiles
+    from .molecules import from_smiles, is_charged
 
     try:
         bonds, atoms = from_smiles(scaffold.strip())
     except Error as error:
         raise Error(f"scaffold: {error}") from None
-    if not set(atoms.tolist()) <= set(model.elements):
-        raise Error("scaffold: it has an element that the model does not know")
+    if unknown := set(atoms.tolist()) - set(model.elements):
+        raise Error(f"scaffold: has element {min(unknown)}, and the model knows {model.elements}")
+    if is_charged(scaffold.strip()):
+        raise Error("scaffold: a model cannot hold charges, so give the neutral fragment")
     if not 0 < len(atoms) <= room:
         raise Error(
             f"scaffold: it has {len(atoms)} atoms, and the samples have room for 1 to {room}"

@@ -184,6 +184,7 @@ def train(data: Dataset, out: PathLike, recipe: Recipe) -> float:
     check_destination(out)
     trainer, progress = Trainer(data, recipe), Path(f"{out}.resume")
     untrained = held_out = trainer.held_out_loss()
+    print(f"held-out loss before training: {untrained:.4g}", file=sys.stderr)
     if progress.exists():
         trainer.resume(progress)
         print(f"resuming from step {trainer.steps}", file=sys.stderr)

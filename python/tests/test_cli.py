@@ -83,6 +83,7 @@ def test_info_and_plots(command, tmp_path):
         ("-n -1", "--count"),
         ("--scaffold C1CC", "--scaffold"),
         ("--scaffold CCS", "element"),
+        ("--scaffold C[O-]", "charges"),
         ("--scaffold CCCC --nodes 3", "room"),
         ("--nodes 99999", "--nodes"),
         ("--threads 0", "--threads"),

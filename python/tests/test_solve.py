@@ -66,6 +66,36 @@ def test_awkward_outputs_give_the_result_of_clean_ones():
         assert same(solve(drift, solver="heun"), clean)
 
 
+def test_a_torch_model_is_evaluated_without_dropout():
+    class Model(torch.nn.Dropout):
+        def forward(self, x, adj, s):
+            return super().forward(-x), -adj
+
+    model = Model()
+    assert same(solve(dvs.from_torch(model)), solve()) and model.training
+
+
+def test_a_failed_run_stays_failed_and_finite():
+    start = np.zeros(4, np.float32)
+    for loud in ({"factors": 1e15}, {"noise": lambda s: np.full(4, 1e15)}):
+        run = dvs.Sampler(start, schedule=1e25, steps=1, **loud)
+        for _ in range(2):
+            with pytest.raises(dvs.Error, match="overflows"):
+                run.run(lambda x, s: x)
+        assert not run.x.any()
+
+
+def test_a_restore_that_is_refused_changes_nothing():
+    done, later = (
+        dvs.Sampler([5.0], process=dvs.VP(0.1, 1, "score"), steps=2, span=(0, end))
+        for end in (None, 1)
+    )
+    done.run(lambda x, s: -x)
+    with pytest.raises(dvs.Error, match="denoised"):
+        later.restore(done.save())
+    assert (later.x[0], later.s) == (5, 0)
+
+
 def test_the_state_stays_symmetric_and_masked():
     random = np.random.default_rng(0)
     result = solve(lambda x, adj, s: (random.random(x.shape), random.random(adj.shape)))
@@ -126,7 +156,10 @@ def test_a_failed_graph_is_named_and_the_others_are_kept():
         ({"sovler": "heun"}, "sovler"),
         ({"grid": "odd"}, "grid"),
         ({"schedule": None}, "schedule"),
-        ({"schedule": -1}, "sigma_min"),
+        ({"schedule": -1}, "schedule"),
+        ({"schedule": None, "process": "vp"}, "process"),
+        ({"trace": True}, "trace"),
+        ({"x": [[1], []]}, "x: not an array"),
         ({"schedule": lambda s: s[:2]}, "schedule"),
         ({"preset": "gdss/grid", "steps": None}, "gamma"),
         ({"active": [(0.6, 0.5)]}, "active"),

@@ -31,3 +31,18 @@ pub fn limit(memory: &mut Memory, seen: &Observation, span: f64) -> Result<f64> 
     }
     Ok(if memory.scale > 0.0 { memory.scale } else { span })
 }
+
+/// At this many time scales a step, Euler's errors grow from step to step.
+const UNSTABLE: f64 = 2.05;
+const UNSTABLE_STRIKES: u32 = 5;
+
+/// Under a budget steps cannot shorten, so a run whose steps of `dt` stay unstable fails.
+pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Result {
+    let unstable = seen.moved > 0.0 && dt > UNSTABLE * libm::sqrt(seen.moved / seen.changed);
+    memory.strikes = if unstable { memory.strikes.saturating_add(1) } else { 0 };
+    if memory.strikes < UNSTABLE_STRIKES {
+        Ok(())
+    } else {
+        Err(Error::failure(Status::TooStiff as i32))
+    }
+}

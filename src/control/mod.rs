@@ -69,7 +69,7 @@ pub struct Observation {
 }
 
 /// All that a controller knows of the processes: how the steepest of them ends.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Ending {
     /// A raw drift. Only these are guarded, since the others are meant to steepen.
     Raw,
@@ -82,7 +82,7 @@ pub(crate) enum Ending {
 #[derive(Clone, Debug)]
 enum Rule<'a> {
     Dvs { constants: dvs::Constants, guarded: bool },
-    Budget { constants: dvs::Constants, rho: f64 },
+    Budget { constants: dvs::Constants, ending: Ending },
     Grid { rho: f64 },
     Times(&'a [f64]),
 }
@@ -108,10 +108,9 @@ impl<'a> Controller<'a> {
         let span = end - start;
         require(positive(span), c"start, end: must be finite, with end after start")?;
         let rule = match control {
-            Control::Dvs(settings) if counted => Rule::Budget {
-                constants: settings.resolve(span, true)?,
-                rho: if ending == Ending::Noiseless { budget::TAPER } else { 1.0 },
-            },
+            Control::Dvs(settings) if counted => {
+                Rule::Budget { constants: settings.resolve(span, true)?, ending }
+            }
             Control::Dvs(settings) => Rule::Dvs {
                 constants: settings.resolve(span, false)?,
                 guarded: ending == Ending::Raw && settings.has_default_bounds(),
@@ -153,8 +152,13 @@ impl<'a> Controller<'a> {
     pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
         let (s, left) = (seen.s, self.end - seen.s);
         let wanted = match &self.rule {
-            Rule::Budget { constants, rho } => {
-                s + budget::step(constants, memory, seen, (left, steps_left, *rho))
+            Rule::Budget { constants, ending } => {
+                let rho = if *ending == Ending::Noiseless { budget::TAPER } else { 1.0 };
+                let dt = budget::step(constants, memory, seen, (left, steps_left, rho));
+                if *ending == Ending::Raw {
+                    guard::check_budgeted(memory, seen, dt)?;
+                }
+                s + dt
             }
             Rule::Dvs { constants, guarded } => {
                 let adapts = memory.steps > 0 && constants.is_active(s);

@@ -1,6 +1,7 @@
 //! The options struct, and its translation to Rust's.
 
 use core::ffi::c_char;
+use core::mem::offset_of;
 use core::ptr::null;
 
 use super::pointers::{Borrows, member, name, object};
@@ -150,9 +151,9 @@ impl Default for dvs_options {
 }
 
 fn check_size(size: usize) -> Result {
-    let known =
-        (size_of::<usize>()..=size_of::<dvs_options>()).contains(&size) && size.is_multiple_of(4);
-    require(known, c"size: call dvs_options_init, with a header no newer than the library")
+    let known = (offset_of!(dvs_options, process_adj)..=size_of::<dvs_options>()).contains(&size)
+        && size.is_multiple_of(4);
+    require(known, c"size: pass sizeof *options, from a header no newer than the library")
 }
 
 impl dvs_options {
@@ -200,7 +201,7 @@ impl dvs_options {
                 .map(|()| (value >= 0).then_some(value == 1))
         };
         let unknown =
-            Error::new(Status::InvalidOption, c"preset: not a row of Table 7, such as gdss/qm9");
+            Error::new(Status::InvalidOption, c"preset: must be grum/{qm9,zinc250k,planar,sbm} or gdss/{qm9,ego_small,grid,community_small}");
         Ok(Options {
             process: Pair { x: c.process_x.to_rust()?, adj: c.process_adj.to_rust()? },
             solver: member(&Solver::ALL, |one| one as u32, c.solver, c"solver: not a dvs_solver")?,

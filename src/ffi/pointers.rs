@@ -101,6 +101,12 @@ impl Borrows {
         Ok(core::slice::from_raw_parts_mut(pointer, count))
     }
 
+    /// Keeps later writes out of an array that a handle reads.
+    pub fn keep<'a, T>(&mut self, array: &'a [T]) -> Result<&'a [T]> {
+        // SAFETY: it is a slice already.
+        unsafe { self.read(array.as_ptr(), array.len(), field!("batch, options")) }
+    }
+
     /// Keeps later buffers out of memory that is already borrowed.
     pub fn reserve(&mut self, pointer: *mut c_void, size: usize) -> Result {
         self.claim(pointer.addr(), size, true, true, field!("workspace"))

@@ -8,6 +8,7 @@ use super::options::dvs_options;
 use super::pointers::{Borrows, object, place};
 use crate::arena::TOO_SMALL;
 use crate::batch::Batch;
+use crate::control::Control;
 use crate::error::{Error, Result, Status};
 use crate::pair::Pair;
 use crate::sampler::{Arrays, Hook, Options, Plan, Progress, Request, Response, Sampler};
@@ -62,6 +63,10 @@ pub type dvs_hook<T> = Option<
 pub struct dvs_sampler<T: 'static> {
     /// Set during a call, so that a callback cannot enter it again.
     busy: bool,
+    /// It borrows the rest of the workspace and the caller's arrays. The header makes the caller
+    /// keep those in place for as long as it uses the handle, which is what `'static` stands for.
+    /// C may write to the request's buffers, but only between calls or from the drift, when no
+    /// Rust code holds a value read from them.
     sampler: Sampler<'static, T>,
     arrays: dvs_arrays<T>,
     /// The workspace, for checks of overlap.
@@ -108,9 +113,9 @@ impl<T: Real> dvs_sampler<T> {
     unsafe fn start(
         (options, batch, arrays): (*const dvs_options, *const dvs_batch, *const dvs_arrays<T>),
         extent: (*mut c_void, usize),
+        borrows: &mut Borrows,
     ) -> Result<*mut Self> {
         const { assert!(size_of::<Options>() + size_of::<Self>() + 16 <= HANDLE_BYTES) };
-        let borrows = &mut Borrows::default();
         let (options, batch) =
             (dvs_options::read(options, borrows)?, dvs_batch::read(batch, borrows)?);
         let arrays = *object(arrays, field!("arrays"))?;
@@ -133,7 +138,10 @@ impl<T: Real> dvs_sampler<T> {
         Status::InvalidPointer
             .unless(!(*handle).busy, c"sampler: a callback may not use it; pause first")?;
         let (sampler, borrows) = (&mut (*handle).sampler, &mut Borrows::default());
-        let snapshots = sampler.options().snapshot_times.len();
+        let (options, batch) = (sampler.options(), sampler.batch());
+        let snapshots = borrows.keep(options.snapshot_times)?.len();
+        borrows.keep(if let Control::Times(times) = options.control { times } else { &[] })?;
+        borrows.keep(batch.node_counts).and(borrows.keep(batch.indices))?;
         let mut arrays = (*handle).arrays.borrow(sampler.batch(), snapshots, borrows)?;
         borrows.reserve((*handle).extent.0, (*handle).extent.1)?;
         (*handle).busy = true;
@@ -187,14 +195,14 @@ export! {
 
 export! {
     /// Runs `drift` from the state in `arrays` to the end. `progress` is null, or gets one entry a
-    /// graph. A graph that fails keeps its last good state, the others finish, and the first
-    /// failure is returned.
+    /// graph. A graph that fails keeps the state of its last good stage (with Heun perhaps the trial
+    /// state), the others finish, and the first failure is returned.
     fn dvs_solve_f32, dvs_solve_f64<T>(
         options: *const dvs_options, batch: *const dvs_batch, arrays: *const dvs_arrays<T>,
         drift: dvs_drift<T>, user: *mut c_void, progress: *mut Progress,
         workspace: *mut c_void, workspace_size: usize,
     ) {
-        let handle = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size))?;
+        let handle = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size), &mut Borrows::default())?;
         dvs_sampler::copy_progress(handle, progress)?;
         let outcome = dvs_sampler::run(handle, drift, None, user);
         dvs_sampler::copy_progress(handle, progress).and(outcome)
@@ -208,9 +216,9 @@ export! {
         options: *const dvs_options, batch: *const dvs_batch, arrays: *const dvs_arrays<T>,
         workspace: *mut c_void, workspace_size: usize, sampler: *mut *mut dvs_sampler<T>,
     ) {
-        let sampler = Borrows::default().one(sampler, field!("sampler"))?;
-        *sampler = null_mut();
-        *sampler = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size))?;
+        let borrows = &mut Borrows::default();
+        let sampler = borrows.one(sampler, field!("sampler"))?;
+        *sampler = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size), borrows)?;
         Ok(())
     }
 }

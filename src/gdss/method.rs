@@ -37,7 +37,11 @@ impl Model<'_> {
                 solver: Solver::Averaged,
                 control: Control::Grid { rho: 1.0 },
                 // Larger graphs have more that can go wrong, and take longer to mend.
-                length: Some(Length::Evaluations((5 * self.max_nodes() as u32 + 5).clamp(50, 400))),
+                length: Some(Length::Evaluations(match self.max_nodes() {
+                    ..=12 => 50,
+                    13..=64 => 200,
+                    _ => 400,
+                })),
                 langevin: Langevin { snr: f64::from(corrector_steps) * langevin.snr, ..langevin },
                 ..base
             },

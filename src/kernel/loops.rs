@@ -112,12 +112,13 @@ pub fn squares<T: Real, I: Isa>(
 }
 
 /// Applies `update` to z, and with `remember` stores that map of the old z in `previous`.
-/// Returns the sum of the squared increments.
+/// Returns the sum of the squares of `gain` times the increments.
 #[inline(always)]
 pub fn advance<T: Real, I: Isa>(
     isa: I,
     update: &Update,
     remember: Option<Affine>,
+    gain: f64,
     [z, out, previous, noise]: [Groups<T>; 4],
 ) -> Option<f64> {
     let zero = T::Vector::<I>::splat(isa, T::ZERO);
@@ -135,6 +136,7 @@ pub fn advance<T: Real, I: Isa>(
                 memory.apply(old, out).store(previous.get(at..)?)?;
             }
             (old + step).store(z.get(at..)?)?;
+            let step = step * zero.constant(gain);
             moved.0[k] = step.fma(step, moved.0[k]);
         }
     }

@@ -90,6 +90,10 @@ pub struct Move {
     pub remember: Option<Affine>,
     /// (mean, std): held elements become mean * value + std * w.
     pub marginal: (f64, f64),
+    /// The scale of the previous step's draw, which a second pass adds.
+    pub echo: f64,
+    /// The `size` of the [`Reading`] that it follows, or 0.
+    pub size: f64,
 }
 
 impl Move {
@@ -97,18 +101,26 @@ impl Move {
         Self { update, ..Self::default() }
     }
 
-    /// The same noise and held values, with no drift.
-    pub fn noise_alone(&self) -> Self {
-        let update = Update { noise: self.update.noise, ..Update::default() };
-        Self { update, remember: None, marginal: self.marginal }
+    /// The second pass.
+    pub fn echo_alone(&self) -> Self {
+        Self {
+            marginal: self.marginal,
+            ..Self::plain(Update { noise: self.echo, ..Update::default() })
+        }
     }
 
-    /// Whether the result is sure to be finite, given the `size` of a [`Reading`].
-    pub fn fits<T: Real>(&self, size: f64) -> bool {
+    /// Whether the result is sure to be finite, when no noise is larger than `draw`.
+    pub fn fits<T: Real>(&self, draw: f64) -> bool {
         let Update { change, previous, noise } = self.update;
         let gain = 1.0 + change.gain() + previous.abs() + self.remember.map_or(0.0, Affine::gain);
-        (size + 1.0) * gain + 8.0 * noise < T::LARGEST / 2.0
+        (self.size + 1.0) * gain + draw * (noise + self.echo) < T::LARGEST / 2.0
     }
+}
+
+/// A factor that keeps the squares of numbers near `size` from underflowing in f32.
+#[inline]
+fn magnifier(size: f64) -> f64 {
+    if size > 0.0 && size < 1e-6 { (1.0 / size).min(1e30) } else { 1.0 }
 }
 
 /// One graph's X or A, apart from the state itself. Optional arrays are empty when absent.
@@ -145,7 +157,13 @@ impl<'a, T: Real> Part<'a, T> {
         let (mut rest, mut done) = (self.layout, 0);
         while let Some(chunk) = rest.take(CHUNK) {
             self.load(chunk, z)?;
-            let (change, size) = self.sum(chunk, query.drift, Third::Previous(done), false)?;
+            let (mut change, size) =
+                self.sum(chunk, query.drift, Third::Previous(done, 1.0), false)?;
+            let gain = magnifier(size);
+            let (drift, previous) = (query.drift.times(gain), Third::Previous(done, gain));
+            if gain != 1.0 {
+                change = self.sum(chunk, drift, previous, false)?.0 / (gain * gain);
+            }
             reading.change += change;
             reading.size += size;
             reading.scaled_change += if self.factors.is_empty() {
@@ -155,7 +173,7 @@ impl<'a, T: Real> Part<'a, T> {
                 for factor in self.scratch.extra.iter_mut().filter(|factor| **factor != T::ZERO) {
                     *factor = T::from_f64(1.0) / *factor;
                 }
-                self.sum(chunk, query.drift, Third::Previous(done), true)?.0
+                self.sum(chunk, drift, previous, true)?.0 / (gain * gain)
             };
             if let Some(score) = query.score {
                 self.draw(chunk, noise, (0.0, 0.0))?;
@@ -187,11 +205,12 @@ impl<'a, T: Real> Part<'a, T> {
     pub fn write(
         &mut self,
         z: &mut [T],
-        &Move { ref update, remember, marginal }: &Move,
+        &Move { ref update, remember, marginal, size, .. }: &Move,
         noise: &mut Noise<T>,
         just_read: bool,
     ) -> Option<f64> {
         let (mut rest, mut done, mut moved) = (self.layout, 0, 0.0);
+        let gain = magnifier(size * update.change.gain() + update.noise);
         while let Some(chunk) = rest.take(CHUNK) {
             if !just_read || self.layout.len() > CHUNK {
                 self.load(chunk, z)?;
@@ -205,7 +224,7 @@ impl<'a, T: Real> Part<'a, T> {
             let previous = self.previous.get_mut(done..).and_then(|rest| groups(rest, chunk));
             let remember = previous.and(remember);
             let arrays = [packed, out, previous.unwrap_or(out), groups(self.scratch.noise, chunk)?];
-            moved += dispatch!(self.level, isa => advance(isa, update, remember, arrays))?;
+            moved += dispatch!(self.level, isa => advance(isa, update, remember, gain, arrays))?;
             if !self.held.is_empty() {
                 let pairs = self.scratch.z.iter_mut().zip(&*self.scratch.extra);
                 pairs.filter(|(_, held)| held.is_finite()).for_each(|(z, held)| *z = *held);
@@ -214,7 +233,9 @@ impl<'a, T: Real> Part<'a, T> {
             done += CHUNK;
         }
         self.layout.mirror(z)?;
-        Some(moved * self.layout.multiplicity())
+        // A sum that has still lost digits to underflow says nothing.
+        let sound = moved > 1e8 * T::SMALLEST_NORMAL;
+        Some(if sound { moved * self.layout.multiplicity() / (gain * gain) } else { 0.0 })
     }
 
     /// Packs z and the output. Held elements become zero, which keeps them out of every sum.
@@ -269,8 +290,8 @@ impl<'a, T: Real> Part<'a, T> {
         let (z, out) = (groups(z, chunk)?, groups(out, chunk)?);
         let (third, factor) = match third {
             Third::Noise(factor) => (groups(noise, chunk)?, factor),
-            Third::Previous(_) if self.previous.is_empty() => (z, 0.0),
-            Third::Previous(done) => (groups(self.previous.get_mut(done..)?, chunk)?, -1.0),
+            Third::Previous(..) if self.previous.is_empty() => (z, 0.0),
+            Third::Previous(done, gain) => (groups(self.previous.get_mut(done..)?, chunk)?, -gain),
         };
         let weights = if weigh { Some(groups(extra, chunk)?) } else { None };
         dispatch!(self.level, isa => squares(isa, (map, factor), [z, out, third], weights))
@@ -280,8 +301,8 @@ impl<'a, T: Real> Part<'a, T> {
 /// The last term inside a sum of squares.
 #[derive(Clone, Copy)]
 enum Third {
-    /// Minus the remembered drift, from this packed index on.
-    Previous(usize),
+    /// Minus the remembered drift, from this packed index on, times this.
+    Previous(usize, f64),
     /// w, times this.
     Noise(f64),
 }

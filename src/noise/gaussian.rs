@@ -10,6 +10,9 @@ use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, cells, dispatch};
 /// the same on every instruction set, and in f32 and f64.
 pub(crate) const BLOCK: usize = 2 * MAX_LANES;
 
+/// No draw is this large.
+pub(crate) const LARGEST_DRAW: f64 = 7.0;
+
 impl Stream {
     /// Fills `draws` with standard normal numbers. They reach 6.6 standard deviations.
     pub fn fill<T: Real>(&mut self, draws: &mut [T]) {

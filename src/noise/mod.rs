@@ -3,6 +3,6 @@
 mod gaussian;
 mod stream;
 
-pub(crate) use gaussian::BLOCK;
+pub(crate) use gaussian::{BLOCK, LARGEST_DRAW};
 pub(crate) use stream::{Purpose, mix};
 pub use stream::{Stream, draw_node_count};

@@ -29,7 +29,6 @@ pub(crate) enum Purpose {
     Prior = 2,
     Run = 3,
     Corruption = 4,
-    BeforeRun = 5,
 }
 
 /// Folds `word` into `hash` with the SplitMix64 finaliser.

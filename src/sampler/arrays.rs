@@ -7,6 +7,8 @@ use crate::error::{Result, Status, require};
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
 
+pub(super) const LARGEST_FACTOR: f64 = 1e15;
+
 /// The state, and the optional arrays that go with it. An empty slice is an absent one.
 ///
 /// Give every call on a sampler the same arrays.
@@ -52,7 +54,8 @@ impl<'r, T: Real> Arrays<'r, T> {
             )?;
             let raw = !plan.options.process[side].is_generative();
             require(raw || factors.is_empty(), c"factors: need a raw drift")?;
-            let sound = factors.iter().all(|factor| (0.0..=1e15).contains(&factor.to_f64()));
+            let sound =
+                factors.iter().all(|factor| (0.0..=LARGEST_FACTOR).contains(&factor.to_f64()));
             data.unless(sound, c"factors: must be from 0 to 1e15")?;
             let sound = held.iter().all(|value| !value.to_f64().is_infinite());
             data.unless(sound, c"held: must be finite, or NaN where free")?;

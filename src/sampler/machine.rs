@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::arrays::LARGEST_FACTOR;
 use super::plan::Plan;
 use super::record::{Progress, Record};
 use super::stage::Pool;
@@ -30,10 +31,8 @@ impl<T: Real> Machine<'_, T> {
     pub fn begin(&mut self, slot: usize, row: usize, arrays: &mut Arrays<T>) -> Option<()> {
         let options = self.plan.options;
         let (clock, allowance) = (options.start, self.plan.allowance());
-        let derive = |purpose| Stream::derive(options.seed, self.batch.index(row), purpose, clock);
-        let (stream, earlier) = (derive(Purpose::Run), derive(Purpose::BeforeRun));
-        let mut record =
-            Record { stream, earlier, clock, allowance, ..bytemuck::Zeroable::zeroed() };
+        let stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
+        let mut record = Record { stream, clock, allowance, ..bytemuck::Zeroable::zeroed() };
         *self.slots.rows.get_mut(slot)? = row;
         for side in self.plan.shape.sides().filter(|&side| !arrays.held[side].is_empty()) {
             let hold = Move { marginal: self.plan.held_marginal(side, &record), ..Move::default() };
@@ -108,8 +107,7 @@ impl<T: Real> Machine<'_, T> {
         for slot in group.clone() {
             let Record { mut stream, moved, .. } = *self.slots.records.get(slot)?;
             let row = *self.slots.rows.get(slot)?;
-            // A sum of squares that has lost digits to underflow says nothing.
-            pool.add_graph(if moved > 1e8 * T::SMALLEST_NORMAL { moved } else { 0.0 });
+            pool.add_graph(moved);
             for side in plan.shape.sides() {
                 let query = options.query(&at[side], record.stage < options.corrector_steps);
                 let mut noise =
@@ -134,7 +132,9 @@ impl<T: Real> Machine<'_, T> {
             Err(error) => return Some(Err((error.status, lead))),
         };
         for side in plan.shape.sides() {
-            if !moves[side].fits::<T>(pool.size[side]) {
+            let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
+            moves[side].size = pool.size[side];
+            if !moves[side].fits::<T>(factor * pool.largest_draw(side)) {
                 return Some(Err((Status::Overflow, lead)));
             }
             if !arrays.held[side].is_empty() {
@@ -159,10 +159,10 @@ impl<T: Real> Machine<'_, T> {
                     self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
                 let z = batch.block_mut(arrays.state[side], side, row);
                 record.moved += part.write(z, &moves[side], &mut noise, group.len() == 1)?;
-                if echoes {
+                if moves[side].echo != 0.0 {
                     part.write(
                         z,
-                        &moves[side].noise_alone(),
+                        &moves[side].echo_alone(),
                         &mut Noise::Drawn(&mut earlier),
                         false,
                     )?;
@@ -184,9 +184,8 @@ impl<T: Real> Machine<'_, T> {
             // A state that blows up while the guard is at its floor does so from stiffness.
             let stiff =
                 record.memory.strikes > 0 && matches!(status, Status::Overflow | Status::NotFinite);
-            if slot == culprit {
-                progress.status = if stiff { Status::TooStiff } else { status } as i32;
-            }
+            let own = if stiff { Status::TooStiff } else { status };
+            progress.status = if slot == culprit { own } else { Status::Stopped } as i32;
             (progress.stepped, progress.evaluations) = (0, progress.evaluations.saturating_add(1));
             record.stage = Record::FROZEN;
             self.publish(slot, &record, &progress)?;
@@ -200,7 +199,7 @@ impl<T: Real> Machine<'_, T> {
         match progress
             .iter()
             .zip(rows.iter().zip(s.iter()))
-            .find(|(progress, _)| progress.status != 0)
+            .find(|(progress, _)| progress.has_failed())
         {
             Some((progress, (&row, &s))) => {
                 Err(Error::failure(progress.status).in_graph(row).at_time(s))

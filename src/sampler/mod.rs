@@ -33,6 +33,8 @@ use crate::simd::Real;
 pub struct Sampler<'a, T> {
     machine: Machine<'a, T>,
     response: Response<'a, T>,
+    /// Whether a run has handed the state back to the caller since it was checked.
+    handed_back: bool,
 }
 
 impl<'a, T: Real> Sampler<'a, T> {
@@ -68,7 +70,7 @@ impl<'a, T: Real> Sampler<'a, T> {
         for (slot, row) in rows.enumerate() {
             machine.begin(slot, row, arrays).ok_or(Error::INTERNAL)?;
         }
-        Ok(Self { machine, response })
+        Ok(Self { machine, response, handed_back: false })
     }
 
     /// What the model is to evaluate next, or `None` once no graph runs.
@@ -155,6 +157,9 @@ impl<'a, T: Real> Sampler<'a, T> {
         mut hook: Option<Hook<T>>,
     ) -> Result {
         self.check_state(arrays.state.view())?;
+        if core::mem::replace(&mut self.handed_back, true) {
+            self.check_edit(arrays.state.view())?;
+        }
         while self.is_running() {
             let (request, response) = self.exchange(arrays.state.view());
             model.evaluate(&request, response)?;
@@ -200,8 +205,7 @@ impl<'a, T: Real> Sampler<'a, T> {
         let Machine { plan, slots, .. } = &self.machine;
         require(end > plan.controller.end, c"end: must be after the current end")?;
         let finished = slots.records.iter().any(|record| record.stage == Record::FINISHED);
-        let denoised = finished && plan.shape.sides().any(|side| plan.denoise[side]);
-        require(!denoised, c"end: a run cannot go on after its denoised end")?;
+        plan.check_extensible(finished)?;
         self.machine.plan = Plan::new(plan.options, plan.shape, Some(end))?;
         let Machine { plan, slots, .. } = &mut self.machine;
         for (record, running) in slots.records.iter_mut().zip(slots.running.iter_mut()) {

@@ -106,6 +106,12 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
+    /// Refuses a later end if a graph has `finished` with its noise removed.
+    pub fn check_extensible(&self, finished: bool) -> Result {
+        let denoised = finished && self.shape.sides().any(|side| self.denoise[side]);
+        require(!denoised, c"end: a run cannot go on after its denoised end")
+    }
+
     /// The steps or model calls that a graph may spend.
     pub fn allowance(&self) -> u32 {
         match self.options.length {

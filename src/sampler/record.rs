@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::control::Memory;
+use crate::error::Status;
 use crate::noise::Stream;
 
 /// Where one graph stands after its latest step. A trace holds one of these a step.
@@ -25,10 +26,17 @@ pub struct Progress {
     pub steps: u32,
     /// Model calls spent, the corrector's included.
     pub evaluations: u32,
-    /// 0, or the status of the failure that froze this graph.
+    /// 0, or the status of the failure that froze this graph; STOPPED if it was another graph's,
+    /// in the same pool.
     pub status: i32,
     /// 1 if the latest advance completed a step of this graph, and otherwise 0.
     pub stepped: u32,
+}
+
+impl Progress {
+    pub(crate) fn has_failed(&self) -> bool {
+        self.status != Status::Ok as i32 && self.status != Status::Stopped as i32
+    }
 }
 
 /// The private rest of a graph's run.
@@ -43,7 +51,8 @@ pub(crate) struct Record {
     pub clock: f64,
     /// |z - previous z|^2 over the latest step.
     pub moved: f64,
-    /// The noise scales of X and A that Heun's first stage left to the second.
+    /// The noise scales of X and A that the latest predictor left for later: to Heun's second
+    /// stage, or to the averaged solver's next step.
     pub owed: [f64; 2],
     /// The evaluations that this step has had, or one of the two constants below.
     pub stage: u32,

@@ -61,7 +61,7 @@ impl<T: Real> Sampler<'_, T> {
     pub fn restore(&mut self, mut state: Pair<&mut [T]>, bytes: &[u8]) -> Result {
         self.check_state(state.view())?;
         let (end, mut body) = self.open(bytes)?;
-        let Self { machine, response } = self;
+        let Self { machine, response, .. } = self;
         let (own_end, slots) = (machine.plan.controller.end, machine.slots.records.len());
         Status::InvalidSave.unless(own_end >= end, c"end: before the saved run's end")?;
         let plan =
@@ -81,6 +81,9 @@ impl<T: Real> Sampler<'_, T> {
         if !graphs().all(|(record, progress)| is_sound(&plan, &record, &progress)) {
             return Err(DAMAGED);
         }
+        plan.check_extensible(
+            own_end > end && graphs().any(|(record, _)| record.stage == Record::FINISHED),
+        )?;
         let previous = machine.slots.previous.view().map(size_of_val);
         let previous = Pair { x: take(previous.x)?, adj: take(previous.adj)? };
         for side in Side::BOTH {

@@ -11,6 +11,7 @@ use super::record::{Progress, Record};
 use crate::control::{Length, Observation, land, variation_score};
 use crate::error::{Error, Result, Status};
 use crate::kernel::{Move, Query, Reading, Update};
+use crate::noise::LARGEST_DRAW;
 use crate::pair::{Pair, Side};
 use crate::process::Coefficients;
 use crate::solver::{Solver, Step, heun};
@@ -30,6 +31,12 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
+    /// A bound on every draw of one part, the caller's included.
+    #[inline]
+    pub fn largest_draw(&self, side: Side) -> f64 {
+        LARGEST_DRAW + self.norms[side].1
+    }
+
     #[inline]
     pub fn add_graph(&mut self, moved: f64) {
         self.graphs += 1.0;
@@ -142,7 +149,14 @@ impl Plan<'_> {
                 record.owed[side as usize] = update.noise;
                 update = Update { noise: 0.0, ..update };
             }
-            moves[side] = Move { remember: Some(at[side].drift), ..Move::plain(update) };
+            let echo = match solver {
+                Solver::Averaged => {
+                    core::mem::replace(&mut record.owed[side as usize], update.noise)
+                }
+                _ => 0.0,
+            };
+            let echo = if denoise { 0.0 } else { echo };
+            moves[side] = Move { remember: Some(at[side].drift), echo, ..Move::plain(update) };
         }
         (record.clock, progress.variation) = (next, seen.variation);
         if !solver.is_heun() {

@@ -14,7 +14,7 @@ const LONGEST: f64 = 0.4;
 /// The Langevin variance is halved this many steps before the end, so that the sample settles.
 const SETTLING: f64 = 3.0;
 
-/// The part of the step that uses its own draw. The previous draw gets the same factor.
+/// The step, with half of its own draw. The sampler adds the other half to the next step.
 pub fn update(step: &Step) -> Update {
     let own = 2.0 * step.langevin.snr * step.langevin.snr;
     // Networks that do not see the time give a small score once the state is cool. The schedule's

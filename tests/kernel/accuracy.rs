@@ -58,11 +58,39 @@ fn stiff_problems_keep_their_variance_with_defaults() {
 }
 
 #[test]
+fn the_guard_works_in_any_units() {
+    for start in [1.0, 1e-12, 1e-25] {
+        let mut graphs = Graphs::<f32>::vectors(1, 1, start);
+        graphs
+            .run(&Options { end: Some(0.1), ..drift(0.0) }, elementwise(|x, _| -300.0 * x))
+            .unwrap();
+        assert_close((f64::from(graphs.x[0]) / start).ln(), -30.0, 0.9);
+    }
+}
+
+#[test]
 fn a_problem_that_is_too_stiff_fails() {
     for k in [5e5, 1e7, 1e12] {
         let failed = Graphs::<f32>::vectors(1, 8, 1.0).run(&drift(1.0), elementwise(|x, _| -k * x));
         assert_eq!(failed.unwrap_err().status, Status::TooStiff, "k = {k}");
     }
+}
+
+#[test]
+fn a_budget_that_cannot_be_stable_fails() {
+    let options = Options { length: Some(dvs::Length::Evaluations(50)), ..drift(0.0) };
+    let run = |f: fn(f64, f64) -> f64| {
+        Graphs::<f64>::vectors(1, 1, 1.0)
+            .run(&options, elementwise(f))
+            .map(drop)
+            .map_err(|error| error.status)
+    };
+    assert_eq!(run(|x, _| -200.0 * x), Err(Status::TooStiff));
+    assert_eq!(run(|x, _| -1e4 * x), Err(Status::TooStiff));
+    assert_eq!(
+        [run(|x, _| -20.0 * x), run(|_, s| s.powi(4)), run(|_, s| (9.0 * s).sin())],
+        [Ok(()); 3]
+    );
 }
 
 #[test]

@@ -203,6 +203,20 @@ fn the_averaged_solver_follows_its_formula() {
         let (h, predictor) = (part * std * std, process.g(s).unwrap().powi(2) * dt);
         crate::common::assert_close(pulled.0 - plain.0, h + predictor, 1e-6);
         let variance = predictor + 2.0 * h * 0.64 * 1.04 * 0.25 / (0.25 + 9.0 * dt * dt);
-        crate::common::assert_close(plain.1 / variance, 0.5, 0.007);
+        crate::common::assert_close(plain.1 / variance, 0.25, 0.004);
     }
+}
+
+#[test]
+fn the_averaged_solver_keeps_its_variance_on_uneven_steps() {
+    let times: Vec<_> =
+        (1..200).flat_map(|k| [0.0, 1e-5].map(|late| f64::from(k) / 200.0 + late)).collect();
+    let options = Options {
+        solver: Solver::Averaged,
+        control: Control::Times(&times),
+        ..both(Process::Score(VP, Prediction::Score))
+    };
+    let mut graphs = Graphs::<f64>::vectors(1, 20_000, 0.0).with_prior(&options);
+    graphs.run(&options, elementwise(|z, _| -z)).unwrap();
+    crate::common::assert_close(crate::common::mean_and_variance(&graphs.x).1, 1.0, 0.1);
 }

@@ -152,6 +152,12 @@ fn a_hook_watches_edits_and_pauses() {
         })
     });
     assert_names(lopsided, "symmetric");
+    let edited_in_a_pause = start(&options).with_sampler(&options, |sampler, arrays| {
+        sampler.run_with_hook(arrays, &mut model(), |_, _| Err(Error::STOPPED)).unwrap_err();
+        arrays.state.adj[0] = 5.0;
+        sampler.run(arrays, &mut model())
+    });
+    assert_names(edited_in_a_pause, "diagonal");
 }
 
 #[test]
