@@ -21,12 +21,12 @@ from .graphs import Array
 from .modelfile import Description, Published, encode
 from .objective import EARLIEST, PROCESS, Objective, example
 
-# With four features these make 130 KB, which leaves a 256 KB microcontroller room for the code.
+# With four features these make 144 KB, which leaves a 256 KB microcontroller room for the code.
 X_SIZES = Attention(
     depth=3, nhid=12, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=4, c_final=4
 )
 ADJ_SIZES = Attention(
-    depth=5, nhid=20, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4
+    depth=5, nhid=24, adim=8, num_heads=1, num_linears=2, c_init=2, c_hid=6, c_final=4
 )
 DEFAULT_MINUTES = 10.0
 WARM_UP_STEPS = 100
