@@ -20,7 +20,7 @@ typedef double real;
 
 #ifdef MOLECULE
 enum { N = 9, D = 4, ADJ = 1 };
-static char workspace[52 * 1024], memory[DVS_MODEL_SIZE];
+static char workspace[40 * 1024], memory[DVS_MODEL_SIZE];
 #else
 enum { N = NODES, D = 6, ADJ = NODES > 1 };
 static char workspace[DVS_WORKSPACE_BOUND(real, 1, N, D, ADJ)];

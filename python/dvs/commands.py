@@ -51,8 +51,6 @@ def run_sample(arguments: Namespace) -> None:
     output = outputs.Output(arguments.out, bool(model.elements), arguments.count)
     if arguments.out:
         check_destination(arguments.out, arguments.model)
-    if (arguments.nodes or 0) > model.max_nodes:
-        _say(f"note: the model has seen no more than {model.max_nodes} nodes")
     began = time.perf_counter()
     given = {
         name: getattr(arguments, name)
@@ -64,6 +62,8 @@ def run_sample(arguments: Namespace) -> None:
         )
     seconds = time.perf_counter() - began
     quality = output.write(result, arguments.first_index, arguments.scaffold is not None)
+    if (arguments.nodes or 0) > model.max_nodes:
+        _say(f"note: the model has seen no more than {model.max_nodes} nodes")
     evaluations = result.evaluations.sum() / max(arguments.count, 1)
     _say(
         f"{arguments.count} samples in {seconds:.3g} s, "

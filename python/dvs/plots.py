@@ -52,7 +52,7 @@ def corruption() -> Figure:
         for axes, values, name in zip(column, (adj, x), "AX", strict=True):
             image = axes.imshow(values, cmap="viridis", vmin=-1.5, vmax=1.5)
             axes.set(title=f"${name}_t$ at t = {t}", xticks=[], yticks=[])
-    figure.colorbar(image, ax=grid)
+    figure.colorbar(image, ax=grid, panchor=False)
     return figure
 
 
