@@ -186,8 +186,9 @@ fn the_averaged_solver_follows_its_formula() {
     let (process, langevin) =
         (Process::Score(VE, Prediction::Score), Langevin { snr: 0.2, scale_eps: 0.8 });
     let (s, std) = (0.5, crate::mixture::marginal(&process, 0.5).1);
-    // The part of the way to the guess: 0.08 for each 0.001 of the clock, and at most 0.4.
-    for (dt, part) in [(0.002, 0.16), (0.1, 0.4)] {
+    // The part of the way to the guess: 0.08 for each 0.001 of the clock, a little more for a long
+    // step, and no more than the predictor leaves of 0.56.
+    for (dt, part) in [(0.002, 0.16 * 1.12), (0.01, 0.56 - 0.04 * 2000f64.ln()), (0.1, 0.0)] {
         let options = Options {
             solver: Solver::Averaged,
             langevin,
