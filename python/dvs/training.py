@@ -139,8 +139,10 @@ class Trainer:
 
     def model_file(self) -> bytes:
         histogram = np.bincount(self.data.node_counts).tolist()
+        # Molecules need a strong, cool corrector to mend valences. It would blur other statistics.
+        sampler = Published() if self.data.elements else Published(snr=0.05, scale_eps=1.0)
         description = Description(
-            self.sizes, (PROCESS, PROCESS), Published(), histogram, self.data.elements
+            self.sizes, (PROCESS, PROCESS), sampler, histogram, self.data.elements
         )
         x, adj = (
             [p.cpu().numpy() for p in network.parameters()]

@@ -18,5 +18,7 @@ fn time(name: &str, mut fill: impl FnMut(&mut [f32; 4096])) {
 fn main() {
     let (mut stream, mut generator) = (dvs::Stream::new(0, 0), SmallRng::seed_from_u64(0));
     time("draw/dvs", |buffer| stream.fill(buffer));
-    time("draw/rand_distr", |buffer| buffer.fill_with(|| generator.sample(rand_distr::StandardNormal)));
+    time("draw/rand_distr", |buffer| {
+        buffer.fill_with(|| generator.sample(rand_distr::StandardNormal))
+    });
 }

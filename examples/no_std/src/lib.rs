@@ -8,7 +8,8 @@ use dvs::{Arrays, Batch, Options, Pair, Request, Response, Sampler, Schedule, Sh
 pub fn settle(x: &mut [f32; 6], g: f64, seed: u64) -> dvs::Result {
     let options = Options { seed, end: Some(3.0), ..Options::drift(Schedule::constant(g)) };
     let (mut arrays, mut workspace) = (Arrays::new(Pair::vectors(x)), [0; 1280]);
-    let mut sampler = Sampler::new(&options, Batch::new(Shape::vectors(1, 6)), &mut arrays, &mut workspace)?;
+    let mut sampler =
+        Sampler::new(&options, Batch::new(Shape::vectors(1, 6)), &mut arrays, &mut workspace)?;
     sampler.run(&mut arrays, &mut |request: &Request<f32>, response: &mut Response<f32>| {
         for (f, x) in response.out.x.iter_mut().zip(request.state.x) {
             *f = 4.0 * x * (1.0 - x * x);
