@@ -24,6 +24,9 @@ RAW := $(CARGO_TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(PROFILE)
 LIB := $(BUILD)/lib
 PYTHON := $(VENV)/bin/python
 
+# The tests start makes of their own.
+unexport MAKEFLAGS
+
 .PHONY: all cargo static shared python run test test-cross test-slow lint header bench fuzz install clean
 
 all: static $(if $(TARGET),,shared)

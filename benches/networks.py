@@ -1,16 +1,21 @@
 """The score networks against ONNX Runtime and eager PyTorch, on random weights of known sizes."""
 
+import ctypes
 import io
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
+from unittest.mock import patch
 
 import dvs
 import numpy as np
 import onnxruntime
 import torch
+from dvs._library import address, library, member
 from dvs.architecture import Architecture, Attention, Convolutions
 from dvs.checkpoint import histogram
+from dvs.graphs import Graphs
 from dvs.modelfile import Description, Published, encode
 from dvs.networks import Networks
 from dvs.published import DATA_SETS
@@ -68,10 +73,25 @@ def flops(sizes: Architecture, n: np.ndarray) -> float:
 
 def session(networks: Networks, inputs: tuple[torch.Tensor, ...]) -> onnxruntime.InferenceSession:
     file, options = io.BytesIO(), onnxruntime.SessionOptions()
-    with warnings.catch_warnings(action="ignore"):
+    # ONNX has no such operator, and for one shape its result is a constant.
+    pairs = torch.triu_indices(*inputs[1].shape[1:], 1)
+    with warnings.catch_warnings(action="ignore"), patch("torch.triu_indices", return_value=pairs):
         torch.onnx.export(networks, inputs, file, input_names=["x", "adj", "n"], dynamo=False)
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     return onnxruntime.InferenceSession(file.getvalue(), options)
+
+
+def through_c(
+    model: dvs.Model, x: np.ndarray, adj: np.ndarray, n: np.ndarray, instruction_set: str = "best"
+) -> float:
+    """Seconds a graph in dvs_model_evaluate, with its arguments made beforehand."""
+    graphs = Graphs(x, adj, node_counts=n)
+    out, workspace = graphs.empty(), graphs.workspace("model_workspace_size", model.handle, None)
+    pointers = [ctypes.addressof(graphs.c), *map(address, (*graphs.parts, None, *out))]
+    rest = member("instruction_set", instruction_set), address(workspace), len(workspace), None
+    evaluate = partial(library.dvs_model_evaluate_f32, model.handle, *pointers, *rest)
+    assert evaluate() == 0
+    return seconds(evaluate) / len(n)
 
 
 def compare(name: str, peak: float) -> Iterator[Row]:
@@ -93,16 +113,22 @@ def compare(name: str, peak: float) -> Iterator[Row]:
         tensors = tuple(map(torch.from_numpy, feed.values()))
         onnx, found = session(networks, tensors), model.network(x, adj, n)[1][:piece]
         np.testing.assert_allclose(onnx.run(None, feed)[1], found, atol=1e-3 * np.abs(found).max())
-        ours = seconds(lambda x=x, adj=adj, n=n: model.network(x, adj, n)) / graphs
-        eager = seconds(lambda tensors=tensors: networks(*tensors)) / piece
+        ours = through_c(model, x, adj, n)
+        peer = seconds(partial(onnx.run, None, feed)) / piece
+        eager = seconds(partial(networks, *tensors)) / piece
         work = f"Networks, {name}, batch {graphs}"
         yield Row(
             work,
             "us a graph",
             1e6 * ours,
             "ONNX Runtime",
-            1e6 * seconds(lambda onnx=onnx, feed=feed: onnx.run(None, feed)) / piece,
+            1e6 * peer,
         )
+        if graphs == 1 and name == "qm9":
+            python = seconds(partial(model.network, x, adj, n))
+            yield Row(
+                f"{work}, from Python", "us a graph", 1e6 * python, "ONNX Runtime", 1e6 * peer
+            )
         if graphs > 1:
             yield Row(work, "us a graph", 1e6 * ours, "eager PyTorch", 1e6 * eager)
             yield Row(work, "us a graph", 1e6 * ours, "the FMA peak", 1e6 * flops(sizes, n) / peak)
@@ -116,10 +142,7 @@ def compare(name: str, peak: float) -> Iterator[Row]:
                 2e6 * eager,
             )
         if graphs > 1 and name == "qm9" and "avx512" in dvs.instruction_sets():
-            narrow = (
-                seconds(lambda x=x, adj=adj, n=n: model.network(x, adj, n, instruction_set="avx2"))
-                / graphs
-            )
+            narrow = through_c(model, x, adj, n, "avx2")
             yield Row(f"{work}, AVX2 forced", "us a graph", 1e6 * narrow, "AVX-512", 1e6 * ours)
 
 

@@ -52,12 +52,12 @@ class Pairs:
 
     def rows(self, matrices: Tensor) -> Tensor:
         """The mean of entries (i, j) and (j, i)."""
-        flat = matrices.flatten(2).mT
+        flat = matrices.flatten(2).transpose(-1, -2)
         return (flat.index_select(1, self.upper) + flat.index_select(1, self.lower)) / 2
 
     def matrices(self, rows: Tensor) -> Tensor:
         flat = functional.pad(rows, (0, 0, 1, 0)).index_select(1, self.source)
-        return torch.unflatten(flat.mT, 2, (self.nodes, self.nodes))
+        return torch.unflatten(flat.transpose(-1, -2), 2, (self.nodes, self.nodes))
 
 
 class AttentionLayer(nn.Module):
@@ -83,7 +83,7 @@ class AttentionLayer(nn.Module):
                 [f(part) for f, part in zip(self.query_key, mixed.unbind(1), strict=True)], 1
             )
             query, key = torch.unflatten(both, -1, (2, -1, self.head)).transpose(2, 4).unbind(3)
-            attention = pairs.rows((query @ key.mT).tanh().mean(2))
+            attention = pairs.rows((query @ key.transpose(-1, -2)).tanh().mean(2))
             channels = self.edge_mlp(torch.cat([channels, attention], -1)) * pairs.mask
         return x, channels
 
