@@ -105,7 +105,8 @@ def compare(name: str, peak: float) -> Iterator[Row]:
         n = np.full(graphs, 361) if name == "grid" else model.node_counts(batch).astype(int)
         n = n if graphs > 1 else np.sort(n)[len(n) // 2, None]
         x, adj = (
-            0.1 * part for part in dvs.prior(SDE, (graphs, n.max(), sizes.features), node_counts=n)
+            0.1 * np.abs(part)
+            for part in dvs.prior(SDE, (graphs, n.max(), sizes.features), node_counts=n)
         )
         # The peers take a large batch in the pieces that they run fastest, padded to the largest.
         piece = min(graphs, max(1, 8192 // n.max() ** 2))
