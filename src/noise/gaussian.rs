@@ -10,6 +10,9 @@ use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, cells, dispatch};
 /// the same on every instruction set, and in f32 and f64.
 pub(crate) const BLOCK: usize = 2 * MAX_LANES;
 
+/// Blocks in one pass.
+const GROUP: usize = 8;
+
 /// No draw is this large.
 pub(crate) const LARGEST_DRAW: f64 = 7.0;
 
@@ -28,35 +31,37 @@ impl Stream {
     /// left with any values.
     pub(crate) fn fill_blocks<T: Real>(&mut self, level: Level, count: usize, draws: &mut [T]) {
         let mut stream = *self;
-        let blocks = cells(draws).as_chunks::<BLOCK>().0;
+        let blocks =
+            cells(draws).as_chunks::<BLOCK>().0.get(..count.div_ceil(BLOCK)).unwrap_or_default();
         *self = dispatch!(level, isa => {
-            for (block, done) in blocks.iter().zip((0..count).step_by(BLOCK)) {
-                box_muller(isa, stream.block(), count - done, block);
+            // Two passes, since reading a block just after narrower stores to it would stall.
+            let mut left = count;
+            for group in blocks.chunks(GROUP) {
+                for block in group {
+                    for (cell, word) in block.iter().zip(stream.block()) {
+                        cell.set(T::from_i32(word as i32));
+                    }
+                }
+                for block in group {
+                    box_muller(isa, left, block);
+                    left = left.saturating_sub(BLOCK);
+                }
             }
             stream
         });
     }
 }
 
+/// Turns a block of uniform 32-bit integers into at least `wanted` draws, in place.
 #[inline(always)]
-fn box_muller<T: Real, I: Isa>(
-    isa: I,
-    words: [u32; BLOCK],
-    wanted: usize,
-    draws: &[Cell<T>; BLOCK],
-) -> Option<()> {
-    let mut uniforms = [T::ZERO; BLOCK];
-    for (uniform, word) in uniforms.iter_mut().zip(words) {
-        *uniform = T::from_i32(word as i32);
-    }
-    let uniforms = cells(&mut uniforms);
+fn box_muller<T: Real, I: Isa>(isa: I, wanted: usize, draws: &[Cell<T>; BLOCK]) -> Option<()> {
     let lanes = T::Vector::<I>::LANES;
     for lane in (0..MAX_LANES).step_by(lanes) {
         if lanes == 1 && lane >= wanted {
             break;
         }
-        let radial = T::Vector::<I>::load(isa, uniforms.get(lane..)?)?;
-        let angular = T::Vector::<I>::load(isa, uniforms.get(MAX_LANES + lane..)?)?;
+        let radial = T::Vector::<I>::load(isa, draws.get(lane..)?)?;
+        let angular = T::Vector::<I>::load(isa, draws.get(MAX_LANES + lane..)?)?;
         // The angle covers half a circle, and the radial word's sign picks the half.
         let radial = radial + radial.constant(0.5);
         let radius = minus_two_log(radial.magnitude(), 31.0).root().with_sign_of(radial);
