@@ -13,8 +13,8 @@ unsafe extern "C" {
         options: &dvs_options,
         batch: &dvs_batch,
         arrays: &dvs_arrays<f32>,
-        drift: extern "C" fn(&dvs_request<f32>, *mut c_void) -> i32,
-        user: *mut c_void,
+        drift: extern "C" fn(&dvs_request<f32>, &mut u32) -> i32,
+        user: &mut u32,
         progress: *mut c_void,
         workspace: *mut u8,
         size: usize,
@@ -22,10 +22,12 @@ unsafe extern "C" {
     ) -> Status;
 }
 
-extern "C" fn drift(request: &dvs_request<f32>, _: *mut c_void) -> i32 {
+/// A sound run may take ten million steps, so this stops it early.
+extern "C" fn drift(request: &dvs_request<f32>, calls: &mut u32) -> i32 {
     // SAFETY: the request is for two graphs with three features in all.
     (0..6).for_each(|k| unsafe { *request.out_x.add(k) = -*request.x.add(k) });
-    0
+    *calls += 1;
+    i32::from(*calls > 200)
 }
 
 /// Changes to make to the defaults, each a 32-bit word's place and value; then arrays to point at.
@@ -45,7 +47,6 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
     options.preset = [c"grum/sbm", c"gdss/qm9", c""]
         .get(usize::from(preset ^ 7))
         .map_or(null(), |name| name.as_ptr());
-    options.max_steps %= 12;
 
     let (mut state, mut snapshots, mut workspace) =
         ([0.0; 24], vec![0.0; 24 * stops.len()], [0; 8192]);
@@ -75,7 +76,7 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
             &batch,
             &arrays,
             drift,
-            null_mut(),
+            &mut 0,
             null_mut(),
             workspace.as_mut_ptr(),
             8192,

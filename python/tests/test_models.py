@@ -186,8 +186,6 @@ def test_the_bundled_model_makes_valid_molecules():
 
 
 def test_pooled_samples_depend_on_each_other():
-    few, many = (
-        dvs.sample(dvs.load_model(), count, pooled=True, evaluations=5) for count in (2, 40)
-    )
+    few, many = (dvs.sample(dvs.load_model(), count, pooled=True) for count in (2, 40))
     assert not np.array_equal(few.adj, many.adj[:2])
     assert dvs.sample(dvs.load_model(), 0).adj.shape == (0, 9, 9)

@@ -162,7 +162,16 @@ fn copy<T: Copy>(from: &[T], to: &mut [T]) {
 fn is_sound(plan: &Plan, record: &Record, progress: &Progress) -> bool {
     let stages = plan.options.corrector_steps + 1 + u32::from(plan.options.solver.is_heun());
     let ordered = [plan.options.start, progress.s, record.clock, plan.controller.end].is_sorted();
-    ordered && (record.stage < stages || !record.is_running())
+    let stage_fits = match record.stage {
+        Record::FROZEN => {
+            progress.status == Status::Stopped as i32
+                || Error::failure(progress.status) != Error::INTERNAL
+        }
+        stage => {
+            progress.status == Status::Ok as i32 && (stage < stages || stage == Record::FINISHED)
+        }
+    };
+    ordered && stage_fits
 }
 
 /// Saved runs hold this hash, so its recipe is part of the format.

@@ -101,6 +101,24 @@ fn a_damaged_or_foreign_save_is_refused() {
     assert_names(resumed(&bytes, &Options { end: Some(0.9), ..options }), "end");
 }
 
+/// Found by fuzzing: the checksum is sound, and a graph's status is not.
+#[test]
+fn a_save_with_an_unknown_status_is_refused() {
+    let options = Options { solver: Solver::Heun, seed: 7, ..uniform(10, drift(0.5)) };
+    let mut bytes = *include_bytes!("../fixtures/run-1.bin");
+    bytes[48 + 3 * 104 + 72] = 99;
+    let (header, body) = bytes.split_at_mut(48);
+    let end = u64::from_le_bytes(header[32..40].try_into().unwrap());
+    let sum = body.as_chunks().0.iter().fold(end, |hash, word| {
+        let z = hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ u64::from(u32::from_le_bytes(*word));
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    });
+    header[40..].copy_from_slice(&sum.to_le_bytes());
+    assert_names(resumed(&bytes, &options), "damaged");
+}
+
 #[test]
 fn a_run_goes_on_to_a_later_end() {
     let (first, whole) =
