@@ -84,7 +84,7 @@ fn halve<T: Real, const ALL: usize, const HALF: usize>(lanes: [T; ALL]) -> [T; H
     sums
 }
 
-/// The sum of (weight (map(z, out) + factor third))^2, and the sum of |z| + |out|.
+/// The sum of (weight (map(z, out) + factor third))^2, and the sum of |z| + |out| + |third|.
 ///
 /// The second is finite only if all the inputs are, even where the squares overflow.
 #[inline(always)]
@@ -100,12 +100,13 @@ pub fn squares<T: Real, I: Isa>(
     for (group, ((z, out), third)) in z.iter().zip(out).zip(third).enumerate() {
         for k in 0..Sum::<T::Vector<I>>::VECTORS {
             let (z, out) = (lanes(isa, z, k)?, lanes(isa, out, k)?);
-            let mut term = factor.fma(lanes(isa, third, k)?, map.apply(z, out));
+            let third = lanes(isa, third, k)?;
+            let mut term = factor.fma(third, map.apply(z, out));
             if let Some(weights) = weights {
                 term = term * lanes(isa, weights.get(group)?, k)?;
             }
             sum.0[k] = term.fma(term, sum.0[k]);
-            size.0[k] = size.0[k] + (z.magnitude() + out.magnitude());
+            size.0[k] = size.0[k] + (z.magnitude() + out.magnitude() + third.magnitude());
         }
     }
     Some((sum.total()?, size.total()?))

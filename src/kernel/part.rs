@@ -71,7 +71,7 @@ pub struct Reading {
     pub score: f64,
     /// |w|^2.
     pub noise: f64,
-    /// A bound on every |z| + |out|. It is not finite if one of them is not.
+    /// A bound on every |z| + |out| + |previous f|. It is not finite if one of them is not.
     pub size: f64,
 }
 

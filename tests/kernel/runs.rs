@@ -101,12 +101,11 @@ fn a_damaged_or_foreign_save_is_refused() {
     assert_names(resumed(&bytes, &Options { end: Some(0.9), ..options }), "end");
 }
 
-/// Found by fuzzing: the checksum is sound, and a graph's status is not.
-#[test]
-fn a_save_with_an_unknown_status_is_refused() {
+/// Resumes the fixture with eight bytes changed, under a sound checksum.
+fn resumed_with(at: usize, word: u64) -> dvs::Result<Graphs<f64>> {
     let options = Options { solver: Solver::Heun, seed: 7, ..uniform(10, drift(0.5)) };
     let mut bytes = *include_bytes!("../fixtures/run-1.bin");
-    bytes[48 + 3 * 104 + 72] = 99;
+    bytes[at..at + 8].copy_from_slice(&word.to_le_bytes());
     let (header, body) = bytes.split_at_mut(48);
     let end = u64::from_le_bytes(header[32..40].try_into().unwrap());
     let sum = body.as_chunks().0.iter().fold(end, |hash, word| {
@@ -116,7 +115,14 @@ fn a_save_with_an_unknown_status_is_refused() {
         z ^ (z >> 31)
     });
     header[40..].copy_from_slice(&sum.to_le_bytes());
-    assert_names(resumed(&bytes, &options), "damaged");
+    resumed(&bytes, &options)
+}
+
+#[test]
+fn forged_saves_that_the_fuzzer_found_fail_cleanly() {
+    let (status, previous_drift) = (48 + 3 * 104 + 72, 48 + 3 * (104 + 80));
+    assert_names(resumed_with(status, 99), "damaged");
+    assert_names(resumed_with(previous_drift, f64::NAN.to_bits()), "NaN");
 }
 
 #[test]
