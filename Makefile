@@ -25,7 +25,7 @@ LIB := $(BUILD)/lib
 PYTHON := $(VENV)/bin/python
 
 # The tests start makes of their own.
-unexport MAKEFLAGS
+unexport MAKEFLAGS MFLAGS
 
 .PHONY: all cargo static shared python run test test-cross test-slow lint header bench fuzz install clean
 
