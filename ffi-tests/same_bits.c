@@ -5,17 +5,10 @@
 #include <dvs.h>
 
 #include "firmware/board.h"
+#include "real.h"
 
 #ifndef INSTRUCTION_SET
 #define INSTRUCTION_SET DVS_INSTRUCTION_SET_BEST
-#endif
-#define JOIN(a, b) a##b
-#define EXPAND(a, b) JOIN(a, b)
-#define F(name) EXPAND(name##_f, REAL)
-#if REAL == 32
-typedef float real;
-#else
-typedef double real;
 #endif
 
 #ifdef MOLECULE

@@ -4,14 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define JOIN(a, b) a##b
-#define EXPAND(a, b) JOIN(a, b)
-#define F(name) EXPAND(name##_f, REAL)
-#if REAL == 32
-typedef float real;
-#else
-typedef double real;
-#endif
+#include "real.h"
 
 static dvs_error error;
 
