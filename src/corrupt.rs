@@ -2,7 +2,7 @@
 
 use crate::batch::Batch;
 use crate::error::{Error, Result, Status, require};
-use crate::kernel::{Affine, Noise, Update};
+use crate::kernel::{Affine, Update};
 use crate::noise::{Purpose, Stream};
 use crate::pair::{Pair, Side};
 use crate::passes::Passes;
@@ -118,13 +118,7 @@ pub fn corrupt<T: Real>(
             let (mean, std) = marginal[side];
             let update =
                 Update { change: Affine { state: mean - 1.0, output: std }, ..Update::default() };
-            passes.write(
-                (side, graph),
-                state[side],
-                noise[side],
-                update,
-                &mut Noise::Drawn(&mut stream),
-            )?;
+            passes.write((side, graph), state[side], noise[side], update, &mut stream)?;
         }
     }
     Ok(())
@@ -140,11 +134,5 @@ fn draw<T: Real>(
     stream: &mut Stream,
 ) -> Result {
     batch.block_mut(z, side, graph).fill(T::ZERO);
-    passes.write(
-        (side, graph),
-        z,
-        &[],
-        Update { noise: std, ..Update::default() },
-        &mut Noise::Drawn(stream),
-    )
+    passes.write((side, graph), z, &[], Update { noise: std, ..Update::default() }, stream)
 }

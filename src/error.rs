@@ -85,10 +85,6 @@ impl Error {
         known.map_or(Self::INTERNAL, |&(status, message)| Self::new(status, message))
     }
 
-    pub(crate) fn at_time(self, time: f64) -> Self {
-        Self { time: Some(time), ..self }
-    }
-
     pub(crate) fn in_graph(self, graph: usize) -> Self {
         Self { graph: Some(graph), ..self }
     }

@@ -4,18 +4,18 @@
 use crate::batch::Batch;
 use crate::control::variation_score;
 use crate::error::{Error, Result, Status, non_negative, positive, require};
-use crate::kernel::{Affine, Move, Noise, Query, Update};
+use crate::kernel::{Affine, Move, Query, Reading, Update};
 use crate::noise::{LARGEST_DRAW, Stream};
 use crate::pair::{Pair, Side};
 use crate::passes::Passes;
 use crate::process::{Process, Schedule};
-use crate::sampler::{Options, Pool};
+use crate::sampler::Options;
 use crate::simd::{Level, Real};
 use crate::solver::{Solver, Step};
 
 fn check_fits<T: Real>(update: Update, size: f64, graph: usize) -> Result {
     let overflow = Error::failure(Status::Overflow as i32).in_graph(graph);
-    if (Move { size, ..Move::plain(update) }).fits::<T>(LARGEST_DRAW) {
+    if Move::plain(update).fits::<T>(size, LARGEST_DRAW * update.noise) {
         Ok(())
     } else {
         Err(overflow)
@@ -61,30 +61,18 @@ pub fn step<T: Real>(
         for (graph, stream) in streams.iter_mut().enumerate() {
             let mut replay = *stream;
             for side in batch.shape.sides() {
-                let (mut pool, query) = (Pool::default(), options.query(&at[side], false));
+                let (mut reading, query) = (Reading::default(), options.query(&at[side], false));
                 if !writes || query.score.is_some() {
-                    pool.add(
-                        side,
-                        &passes.read(
-                            (side, graph),
-                            [state[side], out[side]],
-                            &query,
-                            &mut replay,
-                        )?,
-                    );
+                    let inputs = [state[side], out[side], &[]];
+                    reading = passes.read((side, graph), inputs, &query, &mut replay)?;
                 }
-                let step = options.step(side, &at[side], &pool, (s, dt));
+                let norms = (libm::sqrt(reading.score), libm::sqrt(reading.noise));
+                let step = options.step(side, &at[side], norms, (s, dt));
                 let update =
                     options.solver.update(&Step { denoise: options.denoise == Some(true), ..step });
                 match writes {
-                    false => check_fits::<T>(update, pool.size[side], graph)?,
-                    true => passes.write(
-                        (side, graph),
-                        state[side],
-                        out[side],
-                        update,
-                        &mut Noise::Drawn(stream),
-                    )?,
+                    false => check_fits::<T>(update, reading.size, graph)?,
+                    true => passes.write((side, graph), state[side], out[side], update, stream)?,
                 }
             }
         }
@@ -108,17 +96,11 @@ pub fn heun_correct<T: Real>(
             let update = Update { change: Affine::OUTPUT.times(weight), ..Update::default() };
             for part @ (side, graph) in batch.parts() {
                 if writes {
-                    passes.write(
-                        part,
-                        state[side],
-                        drift[side],
-                        update,
-                        &mut Noise::Drawn(&mut unused),
-                    )?;
+                    passes.write(part, state[side], drift[side], update, &mut unused)?;
                 } else {
                     let reading = passes.read(
                         part,
-                        [state[side], drift[side]],
+                        [state[side], drift[side], &[]],
                         &Query::default(),
                         &mut unused,
                     )?;
@@ -143,12 +125,16 @@ pub fn variation<T: Real>(
     Status::InvalidShape.unless(scores.len() == batch.shape.graphs, c"scores: give two a graph")?;
     require(non_negative(g.x) && non_negative(g.adj), c"g: must be 0 or more")?;
     require(positive(eps_num), c"eps_num: must be above 0")?;
-    let query = Query { drift: Affine { state: -1.0, output: 1.0 }, score: None };
+    let query = Query { drift: Affine { state: -1.0, output: 1.0 }, ..Query::default() };
     let mut unused = Stream::new(0, 0);
     for (graph, score) in scores.iter_mut().enumerate() {
         for side in Side::BOTH {
-            let reading =
-                passes.read((side, graph), [previous[side], drift[side]], &query, &mut unused)?;
+            let reading = passes.read(
+                (side, graph),
+                [previous[side], drift[side], &[]],
+                &query,
+                &mut unused,
+            )?;
             score[side as usize] = variation_score(reading.change, g[side] * g[side], eps_num);
         }
     }

@@ -3,6 +3,8 @@
 use crate::batch::Batch;
 use crate::corrupt::Corruption;
 use crate::error::{Error, Result, Status, non_negative, require};
+use crate::kernel::Query;
+use crate::noise::Stream;
 use crate::pair::Pair;
 use crate::passes::Passes;
 use crate::process::Process;
@@ -45,7 +47,7 @@ pub fn score_matching<T: Real>(
     batch.check_lengths(noise, c"noise: the lengths do not match the state's")?;
     batch.check_lengths(out, c"out: the lengths do not match the state's")?;
     Corruption::Continuous { process: *process, t }.check(batch)?;
-    let mut loss = Pair::both(0.0);
+    let (mut loss, mut unused) = (Pair::both(0.0), Stream::new(0, 0));
     for (side, graph) in batch.parts() {
         require(
             matches!(process[side], Process::Score(..)),
@@ -61,15 +63,14 @@ pub fn score_matching<T: Real>(
             }
         };
         require(non_negative(lambda), c"weights: give one a graph, 0 or more")?;
-        let [z, w] = [noisy, noise].map(|array| batch.block(array[side], side, graph));
-        let residual = passes.part(side, graph, out[side]).residual(
-            z,
-            at.score.times(libm::sqrt(at.variance)),
-            w,
-        );
-        let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
-        loss[side] +=
-            lambda / at.variance * residual.filter(|sum| sum.is_finite()).ok_or(not_finite)?;
+        let score = Some((at.score.times(libm::sqrt(at.variance)), 1.0));
+        let (inputs, query) =
+            ([noisy[side], out[side], noise[side]], Query { score, ..Query::default() });
+        let residual = passes.read((side, graph), inputs, &query, &mut unused)?.score;
+        if !residual.is_finite() {
+            return Err(Error::failure(Status::NotFinite as i32).in_graph(graph));
+        }
+        loss[side] += lambda / at.variance * residual;
     }
     Ok(loss.map(|sum| sum / (2 * batch.shape.graphs.max(1)) as f64))
 }

@@ -2,56 +2,69 @@
 
 use crate::batch::Batch;
 use crate::error::{Error, Result, Status};
-use crate::kernel::{Move, Noise, Part, Query, Reading, Scratch, Update};
+use crate::kernel::{CHUNK, Extras, Move, Part, Query, Reading, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side};
 use crate::simd::{Level, Real};
 
-/// Its scratch is on the stack.
+/// Its draws are on the stack.
 pub(crate) struct Passes<'a, T> {
     batch: &'a Batch<'a>,
     level: Level,
-    scratch: [T; Scratch::<f32>::LARGEST],
+    draws: [T; CHUNK],
 }
 
 impl<'a, T: Real> Passes<'a, T> {
-    /// Checks the batch against a state's lengths. It is inlined so the scratch is never copied.
+    /// Checks the batch against a state's lengths. It is inlined so the draws are never copied.
     #[inline(always)]
     pub fn new(batch: &'a Batch<'a>, state: Pair<&[T]>, level: Level) -> Result<Self> {
         batch.check(state)?;
-        Ok(Self { batch, level, scratch: [T::ZERO; _] })
+        Ok(Self { batch, level, draws: [T::ZERO; _] })
     }
 
     /// One graph's X or A, with its block of `out`.
-    pub fn part<'p>(&'p mut self, side: Side, graph: usize, out: &'p [T]) -> Part<'p, T> {
-        let layout = self.batch.shape.layout(side, self.batch.nodes(graph));
-        Part::plain(self.level, layout, self.batch.block(out, side, graph), &mut self.scratch)
+    fn part<'p>(
+        &'p mut self,
+        (side, graph): (Side, usize),
+        out: &'p [T],
+        extras: &'p Extras<T>,
+    ) -> Part<'p, T> {
+        Part {
+            level: self.level,
+            layout: self.batch.shape.layout(side, self.batch.nodes(graph)),
+            out: self.batch.block(out, side, graph),
+            previous: &mut [],
+            extras: Some(extras),
+            draws: &mut self.draws,
+        }
     }
 
-    /// Fails unless `z` and `out` are finite.
+    /// Fails unless `z`, `out` and `noise` are finite. With `noise` empty, the stream gives w.
     pub fn read(
         &mut self,
-        (side, graph): (Side, usize),
-        [z, out]: [&[T]; 2],
+        at @ (side, graph): (Side, usize),
+        [z, out, noise]: [&[T]; 3],
         query: &Query,
         stream: &mut Stream,
     ) -> Result<Reading> {
         let z = self.batch.block(z, side, graph);
-        let reading = self.part(side, graph, out).read(z, query, &mut Noise::Drawn(stream));
-        let not_finite = Error::failure(Status::NotFinite as i32).in_graph(graph);
-        reading.filter(Reading::is_finite).ok_or(not_finite)
+        let extras = Extras { noise: self.batch.block(noise, side, graph), ..Extras::NONE };
+        let mut reading = Reading::default();
+        self.part(at, out, &extras).read(z, query, stream, &mut reading).ok_or(Error::INTERNAL)?;
+        let not_finite = || Error::failure(Status::NotFinite as i32).in_graph(graph);
+        if reading.is_finite() { Ok(reading) } else { Err(not_finite()) }
     }
 
     pub fn write(
         &mut self,
-        (side, graph): (Side, usize),
+        at @ (side, graph): (Side, usize),
         z: &mut [T],
         out: &[T],
         update: Update,
-        noise: &mut Noise<T>,
+        stream: &mut Stream,
     ) -> Result {
         let z = self.batch.block_mut(z, side, graph);
-        let written = self.part(side, graph, out).write(z, &Move::plain(update), noise, false);
+        let written = self.part(at, out, &Extras::NONE).write(z, &Move::plain(update), stream);
         written.map(drop).ok_or(Error::INTERNAL)
     }
 }

@@ -1,9 +1,15 @@
 //! The stiffness guard. DVS alone accepts dx = -5000 x dt + dW with twice the true variance.
+//!
+//! |change in z| / |change in f| is the drift's time scale, and no step is over a twentieth of it.
+//! But one stiff mode among D calm, noisy ones looks up to sqrt(D) times calmer than it is. Within
+//! that factor, feedback on [`Modes::covered`] finds the limit.
+
+use libm::sqrt;
 
 use super::{Memory, Observation};
 use crate::error::{Error, Result, Status};
 
-/// A step is at most this fraction of |change in z| / |change in f|, the drift's time scale.
+/// A step is at most this fraction of the time scale.
 const FRACTION: f64 = 0.05;
 /// The first step and the shortest one, as a fraction of the span.
 const FLOOR: f64 = 1e-6;
@@ -11,20 +17,43 @@ const FLOOR: f64 = 1e-6;
 const TOLERATED: f64 = 0.2;
 /// The time scale also dips wherever a moving drift passes through zero, but only for a few steps.
 const STRIKES: u32 = 256;
+/// The feedback makes this the median of [`Modes::covered`], which is noisy from step to step.
+const AIM: f64 = 0.07;
+/// It lengthens or shortens the limit by this factor a step.
+const GAIN: f64 = 1.2;
+
+/// What a sampler knows of a state's hidden modes.
+#[derive(Clone, Copy, Debug)]
+pub struct Modes {
+    /// How many there may be: the number of elements.
+    pub count: f64,
+    /// |f - previous f|^2 / 2 |f|^2. Where noise drives modes of rates k, this is about dt times
+    /// the mean of k weighted by k, in which the stiffest mode counts most.
+    pub covered: f64,
+}
+
+impl Modes {
+    pub const UNKNOWN: Self = Self { count: 1.0, covered: 0.0 };
+}
 
 /// The longest step that keeps the run stable.
 #[inline]
-pub fn limit(memory: &mut Memory, seen: &Observation, span: f64) -> Result<f64> {
+pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) -> Result<f64> {
     let floor = FLOOR * span;
     if memory.steps == 0 {
         return Ok(floor);
     }
     // Sums that vanish or overflow say nothing, so the last limit stands.
-    if seen.moved > 0.0 && (seen.moved + seen.changed).is_finite() {
-        let time_scale = libm::sqrt(seen.moved / seen.changed);
-        memory.scale = (FRACTION * time_scale).max(floor).min(span);
-        memory.strikes =
-            if floor > TOLERATED * time_scale { memory.strikes.saturating_add(1) } else { 0 };
+    if seen.moved > 0.0 && seen.moved.is_finite() && seen.changed.is_finite() {
+        let time_scale = sqrt(seen.moved / seen.changed);
+        let hidden = memory.scale <= floor && modes.covered > TOLERATED;
+        memory.strikes = match hidden || floor > TOLERATED * time_scale {
+            true => memory.strikes.saturating_add(1),
+            false => memory.strikes.saturating_sub(1),
+        };
+        let wanted = memory.scale * if modes.covered > AIM { 1.0 / GAIN } else { GAIN };
+        let longest = FRACTION * time_scale;
+        memory.scale = wanted.max(longest / sqrt(modes.count)).min(longest).max(floor).min(span);
     }
     if memory.strikes > STRIKES {
         return Err(Error::failure(Status::TooStiff as i32));
@@ -38,7 +67,7 @@ const UNSTABLE_STRIKES: u32 = 5;
 
 /// Under a budget steps cannot shorten, so a run whose steps of `dt` stay unstable fails.
 pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Result {
-    let unstable = seen.moved > 0.0 && dt > UNSTABLE * libm::sqrt(seen.moved / seen.changed);
+    let unstable = seen.moved > 0.0 && dt > UNSTABLE * sqrt(seen.moved / seen.changed);
     memory.strikes = if unstable { memory.strikes.saturating_add(1) } else { 0 };
     if memory.strikes < UNSTABLE_STRIKES {
         Ok(())

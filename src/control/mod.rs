@@ -9,6 +9,7 @@ mod settings;
 use bytemuck::{Pod, Zeroable};
 
 pub use dvs::variation_score;
+pub(crate) use guard::Modes;
 pub use presets::Preset;
 pub use settings::{Dvs, MAX_RANGES};
 
@@ -62,9 +63,10 @@ pub struct Observation {
     pub s: f64,
     /// The drift variation score V of X and of A (Eq. 13).
     pub variation: [f64; 2],
-    /// |z - previous z|^2 over both parts, or 0 if it is not known.
+    /// |z - previous z|^2 over both parts, or 0 if it is not known. Any norm will do, but the
+    /// largest element's shows a stiff one best.
     pub moved: f64,
-    /// |f - previous f|^2 over both parts.
+    /// |f - previous f|^2, in the same norm.
     pub changed: f64,
 }
 
@@ -148,8 +150,27 @@ impl<'a> Controller<'a> {
     /// The time at which the next step ends: after `seen.s`, and never past the end.
     ///
     /// Where the number of steps is fixed, `steps_left` counts this one and those after it.
-    #[inline]
     pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
+        self.next_with_modes(memory, seen, &Modes::UNKNOWN, steps_left)
+    }
+
+    /// Whether it reads more of an [`Observation`] than the clock and V.
+    #[inline]
+    pub(crate) fn is_guarded(&self) -> bool {
+        matches!(
+            self.rule,
+            Rule::Dvs { guarded: true, .. } | Rule::Budget { ending: Ending::Raw, .. }
+        )
+    }
+
+    #[inline]
+    pub(crate) fn next_with_modes(
+        &self,
+        memory: &mut Memory,
+        seen: &Observation,
+        modes: &Modes,
+        steps_left: u32,
+    ) -> Result<f64> {
         let (s, left) = (seen.s, self.end - seen.s);
         let wanted = match &self.rule {
             Rule::Budget { constants, ending } => {
@@ -166,12 +187,14 @@ impl<'a> Controller<'a> {
                     true => constants.step(&mut memory.smoothed, seen.variation),
                     false => constants.dt_base,
                 };
-                s + if *guarded { dt.min(guard::limit(memory, seen, self.span)?) } else { dt }
+                s + if *guarded {
+                    dt.min(guard::limit(memory, seen, modes, self.span)?)
+                } else {
+                    dt
+                }
             }
             Rule::Grid { rho } => s + grid_step(left, steps_left, *rho),
-            Rule::Times(times) => {
-                times.get(times.partition_point(|&time| time <= s)).copied().unwrap_or(self.end)
-            }
+            Rule::Times(times) => times.get(count_until(times, s)).copied().unwrap_or(self.end),
         };
         memory.steps = memory.steps.saturating_add(1);
         let next = land(s, wanted, self.end);
@@ -191,4 +214,9 @@ pub(crate) fn land(s: f64, wanted: f64, stop: f64) -> f64 {
 
 pub(crate) fn increasing(times: &[f64]) -> bool {
     times.iter().all(|time| time.is_finite()) && times.is_sorted_by(|a, b| a < b)
+}
+
+/// How many of the increasing `times` are not after `s`.
+pub(crate) fn count_until(times: &[f64], s: f64) -> usize {
+    times.partition_point(|&time| time <= s)
 }

@@ -1,131 +1,104 @@
-//! Index maps between a padded matrix and its packed free elements.
+//! Where the free elements of a padded block lie.
 
-use crate::simd::Real;
+use crate::simd::{MAX_LANES, Vector};
 
-/// Short runs are copied in pieces of this many elements, past their end where there is room.
-pub const PIECE: usize = 8;
-
-/// The free elements of a dense block, as runs of consecutive elements. It also serves as a cursor.
+/// The free elements of a dense block, as one run of them a row. It also serves as a cursor.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    /// Where the current run starts, and its length.
-    start: usize,
+    /// The next element, and the end of its run.
+    at: usize,
+    end: usize,
+    /// The length of that whole run.
     run: usize,
-    /// How much of that run is behind the cursor.
-    taken: usize,
-    /// The distance to the next run's start.
-    advance: usize,
+    stride: usize,
     /// Whether this is the upper triangle of a symmetric matrix: each run is one shorter.
     mirrored: bool,
+    /// The elements that are left.
     len: usize,
 }
 
+/// Consecutive free elements that fit one vector.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    /// Which of the vectors that make up `MAX_LANES` lanes.
+    pub vector: usize,
+    /// The first one's offset in the block, and among the elements of this walk.
+    pub dense: usize,
+    pub packed: usize,
+    pub count: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn load<V: Vector>(self, like: V, from: &[V::Elem], at: usize) -> Option<V> {
+        Some(V::load_some(like.isa(), from.get(at..at + self.count)?))
+    }
+
+    #[inline(always)]
+    pub fn store<V: Vector>(self, vector: V, to: &mut [V::Elem], at: usize) -> Option<()> {
+        vector.store_some(to.get_mut(at..at + self.count)?);
+        Some(())
+    }
+}
+
 impl Layout {
+    #[inline]
     pub fn contiguous(len: usize) -> Self {
-        Self { start: 0, run: len, taken: 0, advance: len, mirrored: false, len }
+        Self { at: 0, end: len, run: len, stride: len, mirrored: false, len }
     }
 
     /// The first `n` rows and columns of a matrix with `stride` columns.
+    #[inline]
     pub fn square(n: usize, stride: usize) -> Self {
-        Self { run: n, advance: stride, ..Self::contiguous(n * n) }
+        Self { stride, len: n * n, ..Self::contiguous(n) }
     }
 
     /// Those of them above the diagonal.
+    #[inline]
     pub fn triangle(n: usize, stride: usize) -> Self {
         let run = n.saturating_sub(1);
-        Self { start: 1, run, taken: 0, advance: stride + 1, mirrored: true, len: n * run / 2 }
+        Self { at: 1, end: n, run, stride, mirrored: true, len: n * run / 2 }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// How many entries of the dense block each free element stands for.
-    pub fn multiplicity(&self) -> f64 {
-        if self.mirrored { 2.0 } else { 1.0 }
-    }
-
-    /// Splits off the next `limit` elements, or all that are left.
+    /// The size and stride of the matrix, if its lower triangle is a copy of these elements.
     #[inline]
-    pub fn take(&mut self, limit: usize) -> Option<Self> {
-        let chunk = Self { len: self.len.min(limit), ..*self };
-        if chunk.len == self.len {
-            self.len = 0;
-        } else {
-            let rest = self.len - limit;
-            *self = chunk.walk(|_, _, _| Some(()))?;
-            self.len = rest;
-        }
-        (chunk.len > 0).then_some(chunk)
+    pub(super) fn symmetric(&self) -> Option<(usize, usize)> {
+        self.mirrored.then_some((self.end, self.stride))
     }
 
-    /// Calls `visit(dense offset, packed offset, count)` on each run, and returns the cursor.
+    /// Moves past the next `count` elements, and visits them a vector at a time. They are split
+    /// into groups of `MAX_LANES` in the same way whatever the vector's width.
     #[inline(always)]
-    fn walk(mut self, mut visit: impl FnMut(usize, usize, usize) -> Option<()>) -> Option<Self> {
+    pub(super) fn walk<V: Vector>(
+        &mut self,
+        count: usize,
+        mut visit: impl FnMut(Span) -> Option<()>,
+    ) -> Option<()> {
+        self.len -= count;
         let mut packed = 0;
-        while packed < self.len {
-            let count = (self.run - self.taken).min(self.len - packed);
-            visit(self.start + self.taken, packed, count)?;
-            packed += count;
-            self.taken += count;
-            if self.taken == self.run {
-                self.start += self.advance;
+        while packed < count {
+            if self.at == self.end {
                 self.run -= usize::from(self.mirrored);
-                self.taken = 0;
+                self.end += self.stride;
+                self.at = self.end - self.run;
             }
-        }
-        Some(self)
-    }
-
-    /// Packs the elements, and zeroes a vector's worth after them.
-    #[inline(always)]
-    pub fn gather<T: Real>(self, dense: &[T], packed: &mut [T]) -> Option<()> {
-        self.walk(
-            #[inline(always)]
-            |from, to, count| {
-                let (from, to) = (dense.get(from..)?, packed.get_mut(to..)?);
-                match (from.first_chunk::<PIECE>(), to.first_chunk_mut()) {
-                    (Some(from), Some(to)) if count <= PIECE => *to = *from,
-                    _ => to.get_mut(..count)?.copy_from_slice(from.get(..count)?),
+            let mut left = (self.end - self.at).min(count - packed);
+            loop {
+                for vector in 0..MAX_LANES / V::LANES {
+                    let count = left.min(V::LANES);
+                    visit(Span { vector, dense: self.at, packed, count })?;
+                    (self.at, packed, left) = (self.at + count, packed + count, left - count);
+                    if left == 0 {
+                        break;
+                    }
                 }
-                Some(())
-            },
-        )?;
-        self.zero_tail(packed)
-    }
-
-    #[inline(always)]
-    pub fn zero_tail<T: Real>(self, packed: &mut [T]) -> Option<()> {
-        *packed.get_mut(self.len..)?.first_chunk_mut()? = [T::ZERO; crate::simd::MAX_LANES];
-        Some(())
-    }
-
-    /// Unpacks the elements. A triangle is then still to be mirrored.
-    #[inline(always)]
-    pub fn scatter<T: Real>(self, packed: &[T], dense: &mut [T]) -> Option<()> {
-        let end = self.walk(
-            #[inline(always)]
-            |to, from, count| {
-                let from = packed.get(from..)?.get(..count)?;
-                dense.get_mut(to..)?.get_mut(..count)?.copy_from_slice(from);
-                Some(())
-            },
-        );
-        end.map(drop)
-    }
-
-    /// Copies a whole triangle across its diagonal, in strips that keep the column reads in cache.
-    #[inline(always)]
-    pub fn mirror<T: Real>(self, dense: &mut [T]) -> Option<()> {
-        if !self.mirrored {
-            return Some(());
-        }
-        let (n, stride) = (self.run + 1, self.advance - 1);
-        for strip in (0..n).step_by(PIECE) {
-            for j in strip + 1..n {
-                let (above, row) = dense.split_at_mut_checked(j * stride)?;
-                for (i, entry) in (strip..).zip(row.get_mut(strip..j.min(strip + PIECE))?) {
-                    *entry = *above.get(i * stride + j)?;
+                if left == 0 {
+                    break;
                 }
             }
         }

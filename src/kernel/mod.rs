@@ -1,13 +1,17 @@
 //! The fused loops that every solver, the prior, the corruption and the loss share.
 //!
-//! One graph's X or A is a [`Part`]. Its free elements are packed, a chunk at a time, into scratch
-//! buffers that stay in cache. An element's lane and noise follow from its packed index, so they
-//! do not depend on the padding or the batch.
+//! One graph's X or A is a [`Part`]. A read pass takes sums over its free elements, and a write
+//! pass moves them, both in place and row by row. An element's lane follows from its place in its
+//! row, and its noise from its packed index, so neither depends on the padding or the batch.
 
 mod layout;
-mod loops;
+mod mirror;
 mod part;
+mod read;
+mod update;
+mod write;
 
 pub use layout::Layout;
-pub use loops::{Affine, Update};
-pub use part::{Move, Noise, Part, Query, Reading, Scratch};
+pub use part::{CHUNK, Extras, Part};
+pub use read::{Query, Reading};
+pub use update::{Affine, Move, Update};

@@ -1,8 +1,9 @@
 //! The caller's arrays that a run reads and writes.
 
-use super::Progress;
 use super::plan::Plan;
+use super::{Options, Progress};
 use crate::batch::{Batch, Edges, is_symmetric};
+use crate::control::count_until;
 use crate::error::{Result, Status, require};
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
@@ -70,14 +71,21 @@ impl<'r, T: Real> Arrays<'r, T> {
         Ok(())
     }
 
-    /// Records a graph's step in the trace, and its state at the snapshot times in `passed`.
+    /// Whether there is a trace or a snapshot to fill.
     #[inline]
+    pub(crate) fn records(&self) -> bool {
+        self.trace.len() | self.snapshots.x.len() | self.snapshots.adj.len() != 0
+    }
+
+    /// Records a graph's step in the trace, and its state at each snapshot time that is after the
+    /// start of `passed` and not after its end.
     pub(crate) fn record(
         &mut self,
         batch: &Batch,
+        options: &Options,
         graph: usize,
         progress: &Progress,
-        passed: core::ops::Range<usize>,
+        passed: core::ops::Range<f64>,
     ) {
         if !self.trace.is_empty() {
             let rows = self.trace.len().checked_div(batch.shape.graphs).unwrap_or(0);
@@ -90,7 +98,8 @@ impl<'r, T: Real> Arrays<'r, T> {
                 *row = *progress;
             }
         }
-        for snapshot in passed {
+        let times = options.snapshot_times;
+        for snapshot in count_until(times, passed.start)..count_until(times, passed.end) {
             for side in Side::BOTH {
                 let to = batch.block_mut(
                     self.snapshots[side],

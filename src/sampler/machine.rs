@@ -2,16 +2,18 @@
 
 use core::ops::Range;
 
+use libm::sqrt;
+
 use super::arrays::LARGEST_FACTOR;
 use super::plan::Plan;
 use super::record::{Progress, Record};
-use super::stage::Pool;
-use super::workspace::{Workspace, packed_length};
+use super::stage::{PartStage, Stage};
+use super::workspace::Workspace;
 use super::{Answer, Arrays, Request};
 use crate::batch::Batch;
 use crate::error::{Error, Result, Status};
-use crate::kernel::{Move, Noise, Part, Scratch};
-use crate::noise::{Purpose, Stream};
+use crate::kernel::{Extras, Move, Query, Update};
+use crate::noise::{LARGEST_DRAW, Purpose, Stream};
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
 use crate::solver::Solver;
@@ -29,28 +31,36 @@ type Failure = (Status, usize);
 impl<T: Real> Machine<'_, T> {
     /// Puts graph `row` at its start, in `slot`.
     pub fn begin(&mut self, slot: usize, row: usize, arrays: &mut Arrays<T>) -> Option<()> {
-        let options = self.plan.options;
-        let (clock, allowance) = (options.start, self.plan.allowance());
-        let stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
-        let mut record = Record { stream, clock, allowance, ..bytemuck::Zeroable::zeroed() };
-        *self.slots.rows.get_mut(slot)? = row;
-        for side in self.plan.shape.sides().filter(|&side| !arrays.held[side].is_empty()) {
-            let hold = Move { marginal: self.plan.held_marginal(side, &record), ..Move::default() };
-            let z = self.batch.block_mut(arrays.state[side], side, row);
-            let (batch, optional) = (self.batch, [&[], arrays.held[side]]);
-            let mut part = self.slots.part(&self.plan, &batch, (side, slot), &[], optional)?;
-            part.write(z, &hold, &mut Noise::Drawn(&mut record.stream), false)?;
+        let (options, clock) = (self.plan.options, self.plan.options.start);
+        let record = self.slots.records.get_mut(slot)?;
+        record.stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
+        (record.clock, record.allowance) = (clock, self.plan.allowance());
+        (self.slots.progress.get_mut(slot)?.s, *self.slots.rows.get_mut(slot)?) = (clock, row);
+        for side in self.plan.shape.sides() {
+            if !arrays.held[side].is_empty() {
+                self.write_part(
+                    (side, slot),
+                    arrays,
+                    &Answer::new(Pair::default()),
+                    &Move::default(),
+                    false,
+                )?;
+            }
         }
-        let progress = Progress { s: clock, ..Progress::default() };
-        let at_start = options.snapshot_times.partition_point(|&time| time <= clock);
-        arrays.record(&self.batch, row, &progress, 0..at_start);
-        self.publish(slot, &record, &progress)
+        arrays.record(
+            &self.batch,
+            options,
+            row,
+            self.slots.progress.get(slot)?,
+            f64::NEG_INFINITY..clock,
+        );
+        self.publish(slot)
     }
 
+    /// Copies a slot's clock to where the model reads it.
     #[inline]
-    pub fn publish(&mut self, slot: usize, record: &Record, progress: &Progress) -> Option<()> {
-        *self.slots.records.get_mut(slot)? = *record;
-        *self.slots.progress.get_mut(slot)? = *progress;
+    pub fn publish(&mut self, slot: usize) -> Option<()> {
+        let record = self.slots.records.get(slot)?;
         *self.slots.s.get_mut(slot)? = record.clock;
         *self.slots.t.get_mut(slot)? = 1.0 - record.clock;
         *self.slots.running.get_mut(slot)? = record.is_running().into();
@@ -69,16 +79,17 @@ impl<T: Real> Machine<'_, T> {
         let mut first = 0;
         while first < count {
             let group = first..first + size;
-            if let Err((status, culprit)) =
+            if let Err(failure) =
                 self.stage(group.clone(), arrays, answer).ok_or(Error::INTERNAL)?
             {
-                self.freeze(group, status, culprit).ok_or(Error::INTERNAL)?;
+                self.freeze(group, failure).ok_or(Error::INTERNAL)?;
             }
-            first += size.max(1);
+            first += size;
         }
         Ok(())
     }
 
+    /// One stage of graphs that share a clock. The first one's record stands for all.
     #[inline]
     fn stage(
         &mut self,
@@ -86,109 +97,171 @@ impl<T: Real> Machine<'_, T> {
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
     ) -> Option<core::result::Result<(), Failure>> {
-        let (plan, batch, lead) = (&self.plan, &self.batch, group.start);
-        let (mut record, mut progress) =
-            (*self.slots.records.get(lead)?, *self.slots.progress.get(lead)?);
-        if !record.is_running() {
-            self.slots
-                .progress
-                .get_mut(group)?
-                .iter_mut()
-                .for_each(|progress| progress.stepped = 0);
+        let (options, lead, mut stage) = (self.plan.options, group.start, Stage::default());
+        let &Record { clock, stage: number, .. } = self.slots.records.get(lead)?;
+        if number >= Record::FROZEN {
+            self.slots.progress.get_mut(group)?.iter_mut().for_each(|own| own.stepped = 0);
             return Some(Ok(()));
         }
-        let (options, before) = (plan.options, progress.s);
-        let (mut at, mut pool) = (Pair::default(), Pool::default());
-        for side in plan.shape.sides() {
+        for side in self.plan.shape.sides() {
             let g = answer.g[side].get(lead).copied().unwrap_or(0.0);
-            at[side] = options.process[side].at(record.clock, g, options.probability_flow);
+            stage.parts[side].at = options.process[side].at(clock, g, options.probability_flow);
         }
-
         for slot in group.clone() {
-            let Record { mut stream, moved, .. } = *self.slots.records.get(slot)?;
-            let row = *self.slots.rows.get(slot)?;
-            pool.add_graph(moved);
-            for side in plan.shape.sides() {
-                let query = options.query(&at[side], record.stage < options.corrector_steps);
-                let mut noise =
-                    Noise::new(batch.block(answer.noise[side], side, slot), &mut stream);
-                let optional = [arrays.factors[side], arrays.held[side]];
-                let mut part =
-                    self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
-                let reading =
-                    part.read(batch.block(arrays.state[side], side, row), &query, &mut noise)?;
-                if !(reading.is_finite() && at[side].diffusion.is_finite()) {
-                    return Some(Err((Status::NotFinite, slot)));
-                }
-                pool.add(side, &reading);
+            if !self.read(slot, arrays, answer, &mut stage)? {
+                return Some(Err((Status::NotFinite, slot)));
             }
         }
 
-        let continues = record.stage > options.corrector_steps;
-        let echoes = record.stage == options.corrector_steps && options.solver == Solver::Averaged;
-        (progress.stepped, progress.evaluations) = (0, progress.evaluations.saturating_add(1));
-        let mut moves = match plan.decide((&mut record, &mut progress), &at, &pool) {
-            Ok(moves) => moves,
-            Err(error) => return Some(Err((error.status, lead))),
-        };
-        for side in plan.shape.sides() {
+        let (record, progress) =
+            (self.slots.records.get_mut(lead)?, self.slots.progress.get_mut(lead)?);
+        if let Err(error) = self.plan.decide(&mut stage, record, progress) {
+            return Some(Err((error.status, lead)));
+        }
+        for side in self.plan.shape.sides() {
+            let PartStage { reading, norms, step, echo, .. } = &stage.parts[side];
             let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
-            moves[side].size = pool.size[side];
-            if !moves[side].fits::<T>(factor * pool.largest_draw(side)) {
+            // The caller's draws are at most their norm.
+            let noise = factor * (LARGEST_DRAW + norms.1) * (step.update.noise + echo);
+            if !step.fits::<T>(reading.size, noise) {
                 return Some(Err((Status::Overflow, lead)));
             }
-            if !arrays.held[side].is_empty() {
-                moves[side].marginal = plan.held_marginal(side, &record);
-            }
         }
-
-        let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
-        let [from, to] =
-            [before, reached].map(|s| options.snapshot_times.partition_point(|&time| time <= s));
-        for slot in group.clone() {
-            let (own, row) = (self.slots.records.get(slot)?, *self.slots.rows.get(slot)?);
-            (record.stream, record.moved) = (own.stream, if continues { own.moved } else { 0.0 });
-            let mut earlier = own.earlier;
-            record.earlier = if echoes { own.stream } else { earlier };
-            let (plan, batch) = (&self.plan, &self.batch);
-            for side in plan.shape.sides() {
-                let mut noise =
-                    Noise::new(batch.block(answer.noise[side], side, slot), &mut record.stream);
-                let optional = [arrays.factors[side], arrays.held[side]];
-                let mut part =
-                    self.slots.part(plan, batch, (side, slot), answer.out[side], optional)?;
-                let z = batch.block_mut(arrays.state[side], side, row);
-                record.moved += part.write(z, &moves[side], &mut noise, group.len() == 1)?;
-                if moves[side].echo != 0.0 {
-                    part.write(
-                        z,
-                        &moves[side].echo_alone(),
-                        &mut Noise::Drawn(&mut earlier),
-                        false,
-                    )?;
-                }
+        let before = progress.s;
+        self.plan.commit(&stage, record, progress);
+        for slot in group {
+            if slot != lead {
+                self.follow(lead, slot)?;
             }
-            if progress.stepped == 1 {
-                arrays.record(batch, row, &progress, from..to);
-            }
-            self.publish(slot, &record, &progress)?;
+            self.write(slot, arrays, answer, &stage, (number, before))?;
         }
         Some(Ok(()))
     }
 
+    /// Adds one graph's sums to the stage. Returns whether all that it read is finite.
+    #[inline]
+    fn read(
+        &mut self,
+        slot: usize,
+        arrays: &Arrays<T>,
+        answer: &Answer<T>,
+        stage: &mut Stage,
+    ) -> Option<bool> {
+        let Self { plan, batch, slots } = self;
+        let &Record { mut stream, moved, stage: number, .. } = slots.records.get(slot)?;
+        let row = *slots.rows.get(slot)?;
+        stage.graphs += 1.0;
+        if moved > stage.moved {
+            stage.moved = moved;
+        }
+        for side in plan.shape.sides() {
+            let PartStage { at, reading, norms, .. } = &mut stage.parts[side];
+            let query = plan.options.query(at, number < plan.options.corrector_steps);
+            let query = Query { stiffness: plan.controller.is_guarded(), ..query };
+            let extras = extras(batch, (side, slot, row), arrays, answer);
+            let mut part =
+                slots.part(plan, batch, (side, slot, row), answer.out[side], extras.as_ref())?;
+            stage.elements += part.layout.len();
+            part.read(batch.block(arrays.state[side], side, row), &query, &mut stream, reading)?;
+            if !(reading.is_finite() && at.diffusion.is_finite()) {
+                return Some(false);
+            }
+            if reading.noise > 0.0 {
+                norms.0 += sqrt(core::mem::take(&mut reading.score));
+                norms.1 += sqrt(core::mem::take(&mut reading.noise));
+            }
+        }
+        Some(true)
+    }
+
+    /// Gives a graph the clock and the controller of its pool's first.
+    fn follow(&mut self, lead: usize, slot: usize) -> Option<()> {
+        let Workspace { records, progress, .. } = &mut self.slots;
+        let &Record { stream, earlier, moved, .. } = records.get(slot)?;
+        *records.get_mut(slot)? = Record { stream, earlier, moved, ..*records.get(lead)? };
+        *progress.get_mut(slot)? = *progress.get(lead)?;
+        Some(())
+    }
+
+    /// Moves one graph through stage `number` of the step that began at `before`.
+    #[inline]
+    fn write(
+        &mut self,
+        slot: usize,
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+        stage: &Stage,
+        (number, before): (u32, f64),
+    ) -> Option<()> {
+        let (options, mut moved) = (self.plan.options, 0.0);
+        let stream = self.slots.records.get(slot)?.stream;
+        for side in self.plan.shape.sides() {
+            let PartStage { step, echo, .. } = &stage.parts[side];
+            let own = self.write_part((side, slot), arrays, answer, step, false)?;
+            moved = if own > moved { own } else { moved };
+            if *echo != 0.0 {
+                let again = Move::plain(Update { noise: *echo, ..Update::default() });
+                self.write_part((side, slot), arrays, answer, &again, true)?;
+            }
+        }
+        let (record, progress) =
+            (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
+        if options.solver == Solver::Averaged && number == options.corrector_steps {
+            record.earlier = stream;
+        }
+        record.moved =
+            moved * moved + if number > options.corrector_steps { record.moved } else { 0.0 };
+        if stage.completes && arrays.records() {
+            let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
+            arrays.record(
+                &self.batch,
+                options,
+                *self.slots.rows.get(slot)?,
+                progress,
+                before..reached,
+            );
+        }
+        self.publish(slot)
+    }
+
+    /// One write pass, with new draws or a `replay` of the previous predictor's.
+    #[inline]
+    fn write_part(
+        &mut self,
+        (side, slot): (Side, usize),
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+        step: &Move,
+        replay: bool,
+    ) -> Option<f64> {
+        let Self { plan, batch, slots } = self;
+        let (record, row) = (slots.records.get(slot)?, *slots.rows.get(slot)?);
+        let mut stream = if replay { record.earlier } else { record.stream };
+        let mut extras = extras(batch, (side, slot, row), arrays, answer);
+        if let Some(Extras { held: [_, ..], marginal, .. }) = &mut extras {
+            *marginal = plan.held_marginal(side, record);
+        }
+        let mut part =
+            slots.part(plan, batch, (side, slot, row), answer.out[side], extras.as_ref())?;
+        let moved =
+            part.write(batch.block_mut(arrays.state[side], side, row), step, &mut stream)?;
+        let record = slots.records.get_mut(slot)?;
+        *if replay { &mut record.earlier } else { &mut record.stream } = stream;
+        Some(moved)
+    }
+
     #[cold]
-    fn freeze(&mut self, group: Range<usize>, status: Status, culprit: usize) -> Option<()> {
+    fn freeze(&mut self, group: Range<usize>, (status, culprit): Failure) -> Option<()> {
+        // A state that blows up while the guard is at its floor does so from stiffness.
+        let stiff = self.slots.records.get(group.start)?.memory.strikes > 0
+            && matches!(status, Status::Overflow | Status::NotFinite);
+        let status = if stiff { Status::TooStiff } else { status };
         for slot in group {
-            let (mut record, mut progress) =
-                (*self.slots.records.get(slot)?, *self.slots.progress.get(slot)?);
-            // A state that blows up while the guard is at its floor does so from stiffness.
-            let stiff =
-                record.memory.strikes > 0 && matches!(status, Status::Overflow | Status::NotFinite);
-            let own = if stiff { Status::TooStiff } else { status };
-            progress.status = if slot == culprit { own } else { Status::Stopped } as i32;
+            let progress = self.slots.progress.get_mut(slot)?;
+            progress.status = if slot == culprit { status } else { Status::Stopped } as i32;
             (progress.stepped, progress.evaluations) = (0, progress.evaluations.saturating_add(1));
-            record.stage = Record::FROZEN;
-            self.publish(slot, &record, &progress)?;
+            self.slots.records.get_mut(slot)?.stage = Record::FROZEN;
+            self.publish(slot)?;
         }
         Some(())
     }
@@ -196,39 +269,29 @@ impl<T: Real> Machine<'_, T> {
     /// The first graph's failure, if any has failed.
     pub fn outcome(&self) -> Result {
         let Workspace { progress, rows, s, .. } = &self.slots;
-        match progress
-            .iter()
-            .zip(rows.iter().zip(s.iter()))
-            .find(|(progress, _)| progress.has_failed())
-        {
-            Some((progress, (&row, &s))) => {
-                Err(Error::failure(progress.status).in_graph(row).at_time(s))
-            }
-            None => Ok(()),
-        }
+        let Some(slot) = progress.iter().position(Progress::has_failed) else { return Ok(()) };
+        let status = progress.get(slot).map_or(0, |own| own.status);
+        Err(Error {
+            graph: rows.get(slot).copied(),
+            time: s.get(slot).copied(),
+            ..Error::failure(status)
+        })
     }
 }
 
-impl<T: Real> Workspace<'_, T> {
-    /// One slot's X or A. `out` has a block a slot, and the factors and held values one a graph.
-    #[inline(always)]
-    fn part<'p>(
-        &'p mut self,
-        plan: &Plan,
-        batch: &Batch,
-        (side, slot): (Side, usize),
-        out: &'p [T],
-        [factors, held]: [&'p [T]; 2],
-    ) -> Option<Part<'p, T>> {
-        let (row, length) = (*self.rows.get(slot)?, packed_length(&batch.shape, side));
-        Some(Part {
-            level: plan.level,
-            layout: batch.shape.layout(side, batch.nodes(row)),
-            out: batch.block(out, side, slot),
-            previous: self.previous[side].get_mut(slot * length..)?.get_mut(..length)?,
-            factors: batch.block(factors, side, row),
-            held: batch.block(held, side, row),
-            scratch: Scratch::new(self.scratch[side]),
-        })
-    }
+/// A part's optional arrays, if it has any. The noise has a block a slot, and the rest one a graph.
+#[inline]
+fn extras<'p, 'r: 'p, T>(
+    batch: &Batch,
+    (side, slot, row): (Side, usize, usize),
+    arrays: &Arrays<'r, T>,
+    answer: &Answer<'p, T>,
+) -> Option<Extras<'p, T>> {
+    let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
+    (noise.len() | factors.len() | held.len() != 0).then(|| Extras {
+        noise: batch.block(noise, side, slot),
+        factors: batch.block(factors, side, row),
+        held: batch.block(held, side, row),
+        ..Extras::NONE
+    })
 }

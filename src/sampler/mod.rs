@@ -15,7 +15,6 @@ pub use model::{Answer, Model, Request, Response};
 pub use options::Options;
 pub(crate) use plan::Plan;
 pub use record::Progress;
-pub(crate) use stage::Pool;
 
 use self::machine::Machine;
 use self::record::Record;

@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::batch::Shape;
-use crate::control::{Control, Controller, Ending, Length, increasing};
+use crate::control::{Control, Controller, Ending, Length, count_until, increasing};
 use crate::error::{Result, require};
 use crate::pair::Pair;
 use crate::process::Process;
@@ -133,8 +133,12 @@ impl<'a> Plan<'a> {
     /// The snapshot times that lie after `s` and before the end.
     #[inline]
     pub fn stops_after(&self, s: f64) -> &'a [f64] {
-        let times = self.options.snapshot_times;
-        let last = times.partition_point(|&time| time < self.controller.end);
-        times.get(times.partition_point(|&time| time <= s)..last).unwrap_or_default()
+        match self.options.snapshot_times {
+            [before @ .., last] if *last >= self.controller.end => {
+                before.get(count_until(before, s)..)
+            }
+            all => all.get(count_until(all, s)..),
+        }
+        .unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, cast_slice_mut, try_pod_read
 use super::machine::Machine;
 use super::plan::Plan;
 use super::record::{Progress, Record};
+use super::workspace::Workspace;
 use super::{Options, Sampler};
 use crate::control::{Control, Length};
 use crate::error::{Error, Result, Status};
@@ -96,7 +97,10 @@ impl<T: Real> Sampler<'_, T> {
             copy(response.out[side], state[side]);
         }
         for (slot, (record, progress)) in graphs().enumerate() {
-            machine.publish(slot, &record, &progress).ok_or(Error::INTERNAL)?;
+            let Workspace { records, progress: all, .. } = &mut machine.slots;
+            let places = records.get_mut(slot).zip(all.get_mut(slot)).ok_or(Error::INTERNAL)?;
+            (*places.0, *places.1) = (record, progress);
+            machine.publish(slot).ok_or(Error::INTERNAL)?;
         }
         machine.plan = plan;
         if own_end > end { self.extend(own_end) } else { Ok(()) }

@@ -3,56 +3,46 @@
 //! A step is `corrector_steps` Langevin stages, the predictor, and for Heun a second stage. Each
 //! stage spends one evaluation.
 
-use libm::sqrt;
+use core::cmp::Ordering;
 
 use super::Options;
 use super::plan::Plan;
 use super::record::{Progress, Record};
-use crate::control::{Length, Observation, land, variation_score};
+use crate::control::{Length, Modes, Observation, land, variation_score};
 use crate::error::{Error, Result, Status};
-use crate::kernel::{Move, Query, Reading, Update};
-use crate::noise::LARGEST_DRAW;
+use crate::kernel::{Move, Query, Reading};
 use crate::pair::{Pair, Side};
 use crate::process::Coefficients;
 use crate::solver::{Solver, Step, heun};
 
-/// The readings of the graphs that share a clock.
+/// One stage of the graphs that share a clock.
 #[derive(Default)]
-pub(crate) struct Pool {
-    graphs: f64,
-    /// Sums of |f - previous f|^2, weighted by the noise factors.
-    scaled_change: Pair<f64>,
-    /// Sums of |score| and of |w|.
-    norms: Pair<(f64, f64)>,
-    changed: f64,
-    moved: f64,
-    /// The largest [`Reading::size`].
-    pub size: Pair<f64>,
+pub(super) struct Stage {
+    pub parts: Pair<PartStage>,
+    pub graphs: f64,
+    /// Their free elements.
+    pub elements: usize,
+    /// The square of the most that one of those moved in the last step.
+    pub moved: f64,
+    /// The time of the next evaluation.
+    pub clock: f64,
+    /// The predictor's V of X and of A.
+    pub variation: [f64; 2],
+    /// Whether it is the last of its step.
+    pub completes: bool,
 }
 
-impl Pool {
-    /// A bound on every draw of one part, the caller's included.
-    #[inline]
-    pub fn largest_draw(&self, side: Side) -> f64 {
-        LARGEST_DRAW + self.norms[side].1
-    }
-
-    #[inline]
-    pub fn add_graph(&mut self, moved: f64) {
-        self.graphs += 1.0;
-        self.moved += moved;
-    }
-
-    #[inline]
-    pub fn add(&mut self, side: Side, reading: &Reading) {
-        self.scaled_change[side] += reading.scaled_change;
-        self.changed += reading.change;
-        self.size[side] = self.size[side].max(reading.size);
-        if reading.noise > 0.0 {
-            self.norms[side].0 += sqrt(reading.score);
-            self.norms[side].1 += sqrt(reading.noise);
-        }
-    }
+/// One stage of X or of A.
+#[derive(Default)]
+pub(super) struct PartStage {
+    pub at: Coefficients,
+    /// Summed over the graphs, but for the score and the noise.
+    pub reading: Reading,
+    /// The sums of the graphs' |score| and |w|.
+    pub norms: (f64, f64),
+    pub step: Move,
+    /// The scale at which the previous step's draw is added again.
+    pub echo: f64,
 }
 
 impl Options<'_> {
@@ -60,24 +50,23 @@ impl Options<'_> {
     #[inline]
     pub(crate) fn query(&self, at: &Coefficients, corrects: bool) -> Query {
         let needs_norms = corrects || self.solver.uses_langevin() || self.given_noise;
-        Query { drift: at.drift, score: needs_norms.then_some(at.score) }
+        Query { drift: at.drift, stiffness: false, score: needs_norms.then_some((at.score, 0.0)) }
     }
 
-    /// The predictor's step over `span` = (s, dt), for one part.
+    /// The predictor's step over (s, dt) for one part, from its |score| and |w|.
     #[inline]
-    pub(crate) fn step(
-        &self,
+    pub(crate) fn step<'s>(
+        &'s self,
         side: Side,
-        at: &Coefficients,
-        pool: &Pool,
-        span: (f64, f64),
-    ) -> Step<'_> {
-        let (score, noise) = pool.norms[side];
+        at: &'s Coefficients,
+        (score, noise): (f64, f64),
+        (s, dt): (f64, f64),
+    ) -> Step<'s> {
         Step {
             process: &self.process[side],
-            at: *at,
-            s: span.0,
-            dt: span.1,
+            at,
+            s,
+            dt,
             h: self.langevin.step_size(noise, score, at),
             langevin: &self.langevin,
             probability_flow: self.probability_flow,
@@ -87,116 +76,122 @@ impl Options<'_> {
 }
 
 impl Plan<'_> {
-    /// Moves a graph's record past its current stage, and says how its X and A are to change.
+    /// Says how X and A are to change. The graph stays where it is until [`commit`](Self::commit).
     #[inline]
-    pub fn decide(
+    pub(super) fn decide(
         &self,
-        (record, progress): (&mut Record, &mut Progress),
-        at: &Pair<Coefficients>,
-        pool: &Pool,
-    ) -> Result<Pair<Move>> {
-        let options = self.options;
-        let mut moves = Pair::<Move>::default();
-        let stage = record.stage;
-        record.stage += 1;
-        if stage < options.corrector_steps {
-            for side in self.shape.sides() {
-                let step = options.step(side, &at[side], pool, (progress.s, 0.0));
-                moves[side].update = options.langevin.update(step.h, &step.at);
-            }
-        } else if stage == options.corrector_steps {
-            self.predict((record, progress), at, pool, &mut moves)?;
-        } else {
-            let dt = record.clock - progress.s;
-            for side in self.shape.sides() {
-                moves[side].update =
-                    heun::correction(at[side].drift, dt, record.owed[side as usize]);
-            }
-            self.complete(record, progress);
+        stage: &mut Stage,
+        record: &mut Record,
+        progress: &Progress,
+    ) -> Result {
+        let (options, order) = (self.options, record.stage.cmp(&self.options.corrector_steps));
+        if order == Ordering::Equal {
+            return self.predict(stage, record, progress);
         }
-        Ok(moves)
+        (stage.clock, stage.variation) = (record.clock, progress.variation);
+        stage.completes = order == Ordering::Greater;
+        for side in self.shape.sides() {
+            let PartStage { at, norms: (score, noise), step, .. } = &mut stage.parts[side];
+            step.update = match stage.completes {
+                true => heun::correction(
+                    at.drift,
+                    record.clock - progress.s,
+                    record.owed[side as usize],
+                ),
+                false => {
+                    options.langevin.update(options.langevin.step_size(*noise, *score, at), at)
+                }
+            };
+        }
+        Ok(())
     }
 
     #[inline]
-    fn predict(
-        &self,
-        (record, progress): (&mut Record, &mut Progress),
-        at: &Pair<Coefficients>,
-        pool: &Pool,
-        moves: &mut Pair<Move>,
-    ) -> Result {
+    fn predict(&self, stage: &mut Stage, record: &mut Record, progress: &Progress) -> Result {
         let (options, s) = (self.options, progress.s);
         if progress.steps >= options.max_steps {
             return Err(Error::failure(Status::StepLimit as i32));
         }
-        let mut seen =
-            Observation { s, variation: [0.0; 2], moved: pool.moved, changed: pool.changed };
-        for side in self.shape.sides().filter(|_| progress.steps > 0) {
-            let change = pool.scaled_change[side] / pool.graphs;
-            seen.variation[side as usize] =
-                variation_score(change, at[side].diffusion, self.controller.eps_num());
+        if progress.steps > 0 {
+            for side in self.shape.sides() {
+                let PartStage { at, reading, .. } = &stage.parts[side];
+                stage.variation[side as usize] =
+                    variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
+                if stage.graphs > 1.0 {
+                    stage.variation[side as usize] /= stage.graphs;
+                }
+            }
         }
-        let next = self.next_time(record, &seen)?;
+        let next = self.next_time(stage, record, s)?;
         let (dt, last) = (next - s, self.controller.is_over(next));
         let singular = self.generative && (last || heun::is_too_near_the_end(next, dt));
         let solver =
             if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
         for side in self.shape.sides() {
+            let (part, owed) = (&mut stage.parts[side], &mut record.owed[side as usize]);
             let denoise = last && self.denoise[side];
-            let step = Step { denoise, ..options.step(side, &at[side], pool, (s, dt)) };
-            let mut update = solver.update(&step);
-            if solver == Solver::HeunQuietTrial {
-                record.owed[side as usize] = update.noise;
-                update = Update { noise: 0.0, ..update };
+            let mut update = solver
+                .update(&Step { denoise, ..options.step(side, &part.at, part.norms, (s, dt)) });
+            match solver {
+                Solver::HeunQuietTrial => *owed = core::mem::take(&mut update.noise),
+                Solver::Averaged if denoise => *owed = 0.0,
+                Solver::Averaged => part.echo = core::mem::replace(owed, update.noise),
+                _ => {}
             }
-            let echo = match solver {
-                Solver::Averaged => {
-                    core::mem::replace(&mut record.owed[side as usize], update.noise)
-                }
-                _ => 0.0,
-            };
-            let echo = if denoise { 0.0 } else { echo };
-            moves[side] = Move { remember: Some(at[side].drift), echo, ..Move::plain(update) };
+            part.step = Move { update, remember: Some(part.at.drift) };
         }
-        (record.clock, progress.variation) = (next, seen.variation);
-        if !solver.is_heun() {
-            self.complete(record, progress);
-        }
+        (stage.clock, stage.completes) = (next, !solver.is_heun());
         Ok(())
     }
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
     #[inline]
-    fn next_time(&self, record: &mut Record, seen: &Observation) -> Result<f64> {
+    fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Result<f64> {
+        let (x, adj) = (&stage.parts.x.reading, &stage.parts.adj.reading);
+        let mut seen =
+            Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };
+        let mut modes = Modes::UNKNOWN;
+        if self.controller.is_guarded() {
+            let largest = x.largest_change.max(adj.largest_change);
+            seen.changed = largest * largest;
+            let covered = (x.change + adj.change) / (2.0 * (x.drift + adj.drift));
+            modes = Modes { count: stage.elements as f64, covered };
+        }
         let steps_left = self.steps_within(record.allowance);
-        let next = self.controller.next(&mut record.memory, seen, steps_left)?;
-        Ok(match self.stops_after(seen.s) {
+        let next =
+            self.controller.next_with_modes(&mut record.memory, &seen, &modes, steps_left)?;
+        Ok(match self.stops_after(s) {
             [] => next,
             stops @ &[stop, ..] if steps_left as usize <= stops.len() + 1 => stop,
-            &[stop, ..] => land(seen.s, next, stop),
+            &[stop, ..] => land(s, next, stop),
         })
     }
 
+    /// Moves a graph's clock and counts past a stage.
     #[inline]
-    fn complete(&self, record: &mut Record, progress: &mut Progress) {
+    pub(super) fn commit(&self, stage: &Stage, record: &mut Record, progress: &mut Progress) {
+        (record.stage, record.clock) = (record.stage + 1, stage.clock);
+        (progress.variation, progress.stepped) = (stage.variation, stage.completes.into());
+        progress.evaluations = progress.evaluations.saturating_add(1);
+        if !stage.completes {
+            return;
+        }
         let cost = match self.options.length {
             Some(Length::Steps(_)) => 1,
             Some(Length::Evaluations(_)) => record.stage,
             None => 0,
         };
         record.allowance = record.allowance.saturating_sub(cost);
-        record.stage = if self.controller.is_over(record.clock) { Record::FINISHED } else { 0 };
-        let dt = record.clock - progress.s;
-        *progress = Progress {
-            s: record.clock,
-            dt,
-            smoothed: record.memory.smoothed,
-            shortest: if progress.steps == 0 { dt } else { progress.shortest.min(dt) },
-            longest: progress.longest.max(dt),
-            steps: progress.steps.saturating_add(1),
-            stepped: 1,
-            ..*progress
-        };
+        record.stage = if self.controller.is_over(stage.clock) { Record::FINISHED } else { 0 };
+        let dt = stage.clock - progress.s;
+        (progress.s, progress.dt, progress.smoothed) = (stage.clock, dt, record.memory.smoothed);
+        if progress.steps == 0 || dt < progress.shortest {
+            progress.shortest = dt;
+        }
+        if dt > progress.longest {
+            progress.longest = dt;
+        }
+        progress.steps = progress.steps.saturating_add(1);
     }
 
     /// What held elements become: their marginal at the record's clock, or at a denoised end their

@@ -1,11 +1,12 @@
 //! The layout of a run's workspace.
 
 use super::record::{Progress, Record};
-use super::{Options, Response};
+use super::{Options, Plan, Response};
 use crate::arena::{ALIGNMENT, Arena};
-use crate::batch::Shape;
+use crate::batch::{Batch, Shape};
 use crate::error::Result;
-use crate::kernel::Scratch;
+use crate::kernel::{CHUNK, Extras, Part};
+use crate::noise::BLOCK;
 use crate::pair::{Pair, Side};
 use crate::simd::{MAX_LANES, Real};
 
@@ -13,7 +14,9 @@ use crate::simd::{MAX_LANES, Real};
 pub(crate) struct Workspace<'a, T> {
     /// The remembered drifts, packed.
     pub previous: Pair<&'a mut [T]>,
-    pub scratch: Pair<&'a mut [T]>,
+    /// The elements of one slot's remembered drift.
+    pub packed: Pair<usize>,
+    pub draws: &'a mut [T],
     pub records: &'a mut [Record],
     pub progress: &'a mut [Progress],
     pub s: &'a mut [f64],
@@ -23,27 +26,48 @@ pub(crate) struct Workspace<'a, T> {
     pub running: &'a mut [u8],
 }
 
-/// The elements of one slot's remembered drift.
-#[inline]
-pub(crate) fn packed_length(shape: &Shape, side: Side) -> usize {
+impl<T: Real> Workspace<'_, T> {
+    /// The X or A of the graph in this slot and row. `out` has a block a slot.
+    #[inline(always)]
+    pub fn part<'p>(
+        &'p mut self,
+        plan: &Plan,
+        batch: &Batch,
+        (side, slot, row): (Side, usize, usize),
+        out: &'p [T],
+        extras: Option<&'p Extras<T>>,
+    ) -> Option<Part<'p, T>> {
+        let packed = self.packed[side];
+        Some(Part {
+            level: plan.level,
+            layout: batch.shape.layout(side, batch.nodes(row)),
+            out: batch.block(out, side, slot),
+            previous: self.previous[side].get_mut(slot * packed..(slot + 1) * packed)?,
+            extras,
+            draws: self.draws,
+        })
+    }
+}
+
+fn packed_length(shape: &Shape, side: Side) -> usize {
     shape.layout(side, shape.nodes).len().next_multiple_of(MAX_LANES)
 }
 
 /// Element counts, for `shape.graphs` slots.
 struct Counts {
     previous: Pair<usize>,
-    scratch: Pair<usize>,
+    draws: usize,
     out: Pair<usize>,
     noise: Pair<usize>,
 }
 
 impl Counts {
-    fn new<T: Real>(options: &Options, shape: &Shape) -> Result<Self> {
+    fn new(options: &Options, shape: &Shape) -> Result<Self> {
         let out = shape.lengths()?;
         let packed = Pair::from_fn(|side| packed_length(shape, side));
         Ok(Self {
             previous: packed.map(|length| length * shape.graphs),
-            scratch: packed.map(|length| if length > 0 { Scratch::<T>::length(length) } else { 0 }),
+            draws: packed.x.max(packed.adj).next_multiple_of(BLOCK).min(CHUNK),
             out: out.map(|length| length.next_multiple_of(MAX_LANES)),
             noise: out.map(|length| {
                 usize::from(options.given_noise) * length.next_multiple_of(MAX_LANES)
@@ -56,9 +80,9 @@ impl Counts {
 pub(crate) const SLOT_BYTES: usize = size_of::<Record>() + size_of::<Progress>() + 5 * 8 + 1;
 
 pub(crate) fn size<T: Real>(options: &Options, shape: &Shape) -> Result<usize> {
-    let Counts { previous, scratch, out, noise } = Counts::new::<T>(options, shape)?;
+    let Counts { previous, draws, out, noise } = Counts::new(options, shape)?;
     let elements: usize =
-        [previous, scratch, out, noise].iter().map(|pair| pair.x + pair.adj).sum();
+        draws + [previous, out, noise].iter().map(|pair| pair.x + pair.adj).sum::<usize>();
     Ok(ALIGNMENT + elements * size_of::<T>() + shape.graphs * SLOT_BYTES)
 }
 
@@ -67,9 +91,9 @@ pub(crate) fn carve<'a, T: Real>(
     shape: &Shape,
     bytes: &'a mut [u8],
 ) -> Result<(Workspace<'a, T>, Response<'a, T>)> {
-    let (counts, slots) = (Counts::new::<T>(options, shape)?, shape.graphs);
+    let (counts, slots) = (Counts::new(options, shape)?, shape.graphs);
     let mut arena = Arena::new(bytes, size::<T>(options, shape)?)?;
-    let (previous, scratch) = (arena.take_pair(counts.previous)?, arena.take_pair(counts.scratch)?);
+    let (previous, draws) = (arena.take_pair(counts.previous)?, arena.take(counts.draws)?);
     let exact = shape.lengths()?;
     let mut dense = |padded: Pair<usize>| -> Result<Pair<&'a mut [T]>> {
         let Pair { x, adj } = arena.take_pair(padded)?;
@@ -82,7 +106,8 @@ pub(crate) fn carve<'a, T: Real>(
     let response = Response { out, noise, g: arena.take_pair(Pair::both(slots))? };
     let workspace = Workspace {
         previous,
-        scratch,
+        packed: Pair::from_fn(|side| packed_length(shape, side)),
+        draws,
         records: arena.take(slots)?,
         progress: arena.take(slots)?,
         s: arena.take(slots)?,

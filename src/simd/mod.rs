@@ -6,6 +6,8 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod masked;
 pub mod math;
 mod scalar;
 #[cfg(feature = "gdss")]

@@ -18,6 +18,12 @@ pub trait Isa: Copy {
     /// How many vector registers it has.
     const REGISTERS: usize;
 
+    /// Whether its vectors have more than one lane.
+    #[inline(always)]
+    fn is_wide(self) -> bool {
+        Self::F32::LANES > 1
+    }
+
     /// Runs `body` in a function compiled for this instruction set.
     fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R;
 }
@@ -44,6 +50,11 @@ pub trait Vector:
     fn load(isa: Self::Isa, from: &[Cell<Self::Elem>]) -> Option<Self>;
     fn store(self, to: &[Cell<Self::Elem>]) -> Option<()>;
 
+    /// Up to `LANES` values, and zeros after them.
+    fn load_some(isa: Self::Isa, from: &[Self::Elem]) -> Self;
+    /// As many lanes as there is room for.
+    fn store_some(self, to: &mut [Self::Elem]);
+
     /// `self * factor + term`, rounded once.
     fn fma(self, factor: Self, term: Self) -> Self;
     fn root(self) -> Self;
@@ -55,6 +66,12 @@ pub trait Vector:
     fn at_most(self, bound: Self) -> Self;
     /// `then` where `self` is below zero, and `self` elsewhere.
     fn where_negative(self, then: Self) -> Self;
+    /// `then` where `self` is NaN, and `otherwise` elsewhere.
+    fn where_nan(self, then: Self, otherwise: Self) -> Self;
+    /// What NaN gives depends on the instruction set.
+    fn largest_lane(self) -> Self::Elem;
+    /// Lanes from the two in turn: the first half of them, and the second.
+    fn shuffle_with(self, other: Self) -> (Self, Self);
     fn bits(self) -> Self::Bits;
     fn with_bits(bits: Self::Bits) -> Self;
 

@@ -4,6 +4,7 @@ use core::cell::Cell;
 
 use fearless_simd::prelude::*;
 
+use super::masked::Masked;
 use super::{Isa, Vector};
 
 macro_rules! wide {
@@ -41,6 +42,11 @@ macro_rules! wide {
             #[inline(always)] fn at_least(self, bound: Self) -> Self { self.max(bound) }
             #[inline(always)] fn at_most(self, bound: Self) -> Self { self.min(bound) }
             #[inline(always)] fn where_negative(self, then: Self) -> Self { self.simd_lt(0.0).select(then, self) }
+            #[inline(always)] fn where_nan(self, then: Self, otherwise: Self) -> Self { self.is_nan().select(then, otherwise) }
+            #[inline(always)] fn largest_lane(self) -> $float { self.reduce_max() }
+            #[inline(always)] fn shuffle_with(self, other: Self) -> (Self, Self) { self.interleave(other) }
+            #[inline(always)] fn load_some(isa: $token, from: &[$float]) -> Self { Masked::load(isa, from) }
+            #[inline(always)] fn store_some(self, to: &mut [$float]) { Masked::store(self, to) }
             #[inline(always)] fn bits(self) -> <Self as Vector>::Bits { self.to_bits() }
             #[inline(always)] fn with_bits(bits: <Self as Vector>::Bits) -> Self { Self::from_bits(bits) }
 

@@ -38,7 +38,7 @@ pub enum Solver {
 pub(crate) struct Step<'a> {
     pub process: &'a Process,
     /// The process at `s`.
-    pub at: Coefficients,
+    pub at: &'a Coefficients,
     pub s: f64,
     pub dt: f64,
     /// The Langevin step size, for solvers that use it.
