@@ -28,7 +28,7 @@ def draw_node_counts(
     weights = counts("histogram", histogram, np.size(histogram), np.uint32)
     drawn = np.empty(whole("count", count), np.uint32)
     seed, first_index = whole("seed", seed, bits=64), whole("first_index", first_index, bits=64)
-    call("dvs_draw_node_counts", weights, len(weights), seed, first_index, count, drawn)
+    call("dvs_draw_node_counts", weights, len(weights), seed, first_index, len(drawn), drawn)
     return drawn
 
 

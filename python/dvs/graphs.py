@@ -50,8 +50,12 @@ def counts(
     array = real(name, values).reshape(-1)
     if len(array) != length:
         raise Error(f"{name}: give one for each of the {length} graphs, not {len(array)}")
-    if not ((array >= 0) & (array <= np.iinfo(dtype).max) & (array % 1 == 0)).all():
-        raise Error(f"{name}: must be whole numbers, 0 or more")
+    natural, most = ((array >= 0) & (array % 1 == 0)).all(), np.iinfo(dtype).max
+    if array.dtype.kind == "f" and isinstance(values, list | tuple):
+        # numpy rounds a list to floats if it has integers on both sides of 2^63.
+        array = np.array(values, object).reshape(-1)
+    if not natural or int(array.max(initial=0)) > most:
+        raise Error(f"{name}: must be whole numbers, 0 or more and at most {most}")
     return array.astype(dtype)
 
 

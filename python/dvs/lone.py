@@ -23,9 +23,18 @@ class Streams:
             "dvs_streams_init",
             whole("seed", seed, bits=64),
             whole("first_index", first_index, bits=64),
-            count,
+            len(self.states),
             self.states,
         )
+
+    @property
+    def states(self) -> Array:
+        """A `dvs_stream` for each sample. Assigning takes a contiguous copy for the kernel."""
+        return self._states
+
+    @states.setter
+    def states(self, states: Array) -> None:
+        self._states = np.array(states, np.dtype(_abi.dvs_stream)).ravel()
 
     def normal(self, count: int, dtype: DTypeLike = np.float64) -> Array:
         """`count` standard normal draws from each stream."""
@@ -33,7 +42,7 @@ class Streams:
             raise Error("dtype: must be float32 or float64")
         draws = np.empty((len(self.states), whole("count", count)), dtype)
         for k, row in enumerate(draws):
-            call(f"dvs_normal_f{8 * draws.itemsize}", self.states[k:], count, row)
+            call(f"dvs_normal_f{8 * draws.itemsize}", self.states[k:], len(row), row)
         return draws
 
 
@@ -81,8 +90,8 @@ def variation(
         graphs.c,
         *graphs.like("previous", previous),
         *graphs.parts,
-        *pair(g, "g"),
-        eps_num,
+        *map(float, pair(g, "g")),
+        float(eps_num),
         scores,
     )
     return scores

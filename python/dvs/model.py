@@ -80,7 +80,7 @@ class Model:
             self.handle,
             whole("seed", seed, bits=64),
             whole("first_index", first_index, bits=64),
-            count,
+            len(drawn),
             drawn,
         )
         return drawn

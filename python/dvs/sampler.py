@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -54,10 +54,17 @@ def _view(pointer: int | None, shape: tuple[int, ...], dtype: DTypeLike, workspa
     return np.ndarray(shape, dtype, workspace, pointer - workspace.ctypes.data if pointer else 0)
 
 
+def _assign(name: str, values: ArrayLike, part: Array | None) -> None:
+    if part is None:
+        raise Error(f"{name}: this run has none")
+    part[...] = matching(name, values, part)
+
+
 class Sampler:
     """A run that can be paused, edited, saved and continued. It takes the arguments of `solve`.
 
-    `x` and `adj` are the live state, which may be edited between stages.
+    `x` and `adj` are the live state, which may be edited between stages. The kernel runs without
+    the GIL, so only one thread at a time may use a sampler.
     """
 
     def __init__(
@@ -75,8 +82,6 @@ class Sampler:
         self._settings = settings = Settings(both, options)
         settings.c.given_noise = self._noise is not None
         self._graphs = graphs = Graphs(x0, adj0, **layout)
-        self.x: Any = graphs.x
-        self.adj: Any = graphs.adj
 
         self._optional = (*graphs.optional("factors", factors), *graphs.optional("held", held))
         self._trace = (
@@ -137,6 +142,27 @@ class Sampler:
         request = _abi.dvs_request_f32()
         self._graphs.call("sampler_request", self._handle, request, self._running)
         return request
+
+    @property
+    def x(self) -> Any:
+        """The live X. Assigning copies into it, since the kernel holds its address."""
+        return self._graphs.x
+
+    @x.setter
+    def x(self, values: ArrayLike) -> None:
+        _assign("x", values, self.x)
+
+    @property
+    def adj(self) -> Any:
+        """The live A, which is assigned as X is."""
+        return self._graphs.adj
+
+    @adj.setter
+    def adj(self, values: ArrayLike) -> None:
+        _assign("adj", values, self.adj)
+
+    def __reduce__(self) -> NoReturn:
+        raise Error("a Sampler cannot be copied or pickled: use save and restore")
 
     @property
     def running(self) -> bool:
@@ -257,7 +283,8 @@ class Sampler:
 
     def restore(self, saved: bytes) -> None:
         """Goes on from a saved run of the same shapes and options, with the same bits."""
-        self._graphs.call("sampler_restore", self._handle, bytes(saved), len(saved))
+        saved = memoryview(saved).tobytes()
+        self._graphs.call("sampler_restore", self._handle, saved, len(saved))
         self._request()
 
 
