@@ -3,6 +3,7 @@
 import collections
 import pickle
 import re
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,19 +26,24 @@ Weights = Mapping[str, Array]
 MAX_DEPTH = 64
 
 
-def _read(path: PathLike) -> Any:
-    """Only tensors and plain containers are unpickled, so a file cannot run code."""
+def read(path: PathLike) -> Any:
+    """What `torch.save` wrote, on the CPU. Only tensors and plain containers are unpickled."""
+    easydict = torch.serialization.safe_globals([(collections.OrderedDict, "easydict.EasyDict")])
     try:
-        with torch.serialization.safe_globals([(collections.OrderedDict, "easydict.EasyDict")]):
-            return torch.load(path, map_location="cpu", weights_only=True)
+        # Given a path, PyTorch would choose the format by its suffix.
+        with easydict, open(path, "rb") as file:
+            return torch.load(file, map_location="cpu", weights_only=True)
     except FileNotFoundError:
-        raise Error(f"{path}: no such file") from None
+        cause = "no such file"
     except pickle.UnpicklingError:
-        raise Error(
-            f"{path}: not a plain checkpoint: it is damaged, or holds objects that could run code"
-        ) from None
-    except (RuntimeError, EOFError, OSError, IndexError, KeyError, ValueError):
-        raise Error(f"{path}: cut short, or not a PyTorch checkpoint") from None
+        cause = (
+            "not a plain checkpoint: it is damaged, or holds objects that could run code"
+            if zipfile.is_zipfile(path)
+            else "not a PyTorch checkpoint in the zip format, which is the default since 1.6"
+        )
+    except Exception:  # unpickling a damaged file can raise any type
+        cause = "cut short, or not a PyTorch checkpoint"
+    raise Error(f"{path}: {cause}")
 
 
 def _sizes(given: Mapping[str, Any]) -> Convolutions | Attention:
@@ -201,7 +207,7 @@ def import_checkpoint(
     **sampler: Any,
 ) -> Model:
     """Writes the model file. `sampler` changes fields of the authors' `Published` setting."""
-    checkpoint = _read(source)
+    checkpoint = read(source)
     check_destination(out, source)
     try:
         file = _convert(checkpoint, ema, node_counts, elements, sampler)

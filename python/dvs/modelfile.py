@@ -7,7 +7,7 @@ import numpy as np
 import safetensors.numpy
 
 from .architecture import Architecture
-from .graphs import Array
+from .graphs import Array, counts
 from .processes import Sde
 
 # Smaller weights change no output, and their products can be subnormal, which stalls some CPUs.
@@ -48,8 +48,8 @@ def encode(model: Description, x: Iterable[Array], adj: Iterable[Array]) -> byte
     }
     tensors: dict[str, Array] = {
         "langevin": np.array([published.snr, published.scale_eps], np.float64),
-        "node_counts": np.array(model.histogram, np.uint32),
-        "elements": np.array(model.elements, np.uint8),
+        "node_counts": counts("node_counts", model.histogram, len(model.histogram), np.uint32),
+        "elements": counts("elements", model.elements, len(model.elements), np.uint8),
     }
     for name, network, sde, parameters in zip(
         ("x", "adj"), (sizes.x, sizes.adj), model.process, (x, adj), strict=True

@@ -14,6 +14,7 @@ import torch
 from tqdm import tqdm
 
 from .architecture import Architecture, Attention
+from .checkpoint import read
 from .datasets import Dataset
 from .errors import Error
 from .files import PathLike, check_destination, replacing
@@ -170,8 +171,8 @@ class Trainer:
             )
 
     def resume(self, path: Path) -> None:
-        state = torch.load(path, self.device, weights_only=True)
-        if state["identity"] != self._identity():
+        state = read(path)
+        if not isinstance(state, dict) or state.get("identity") != self._identity():
             raise Error(f"{path}: is from other data, seed or batch size; delete it to start again")
         for name, module in self._modules().items():
             module.load_state_dict(state[name])

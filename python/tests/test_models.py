@@ -1,6 +1,7 @@
 """Model files, the networks and sampling."""
 
 import hashlib
+import json
 import os
 import pickle
 
@@ -12,7 +13,7 @@ import safetensors.numpy
 import torch
 from conftest import ROOT
 from dvs.architecture import Architecture, Attention, Convolutions
-from dvs.checkpoint import import_checkpoint
+from dvs.checkpoint import import_checkpoint, read
 from dvs.modelfile import Description, Published, encode
 from dvs.networks import Networks
 from gdss_reference import made_up_checkpoint
@@ -134,6 +135,64 @@ def test_bad_model_files_are_refused_with_their_cause(tensors, metadata, cause):
         )
     with pytest.raises(dvs.Error, match=cause):
         dvs.Model(content)
+
+
+def with_header(edit):
+    content = FIXTURE.read_bytes()
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = edit(content[8:end].decode()).encode()
+    return len(header).to_bytes(8, "little") + header + content[end:]
+
+
+@pytest.mark.parametrize(
+    "note", ["", 'é 🧪 \0\n"\\', "[{" * 200, json.dumps([{"atom": ["[NH4+]"]}] * 100)]
+)
+def test_a_model_file_opens_with_any_other_metadata(note):
+    with safetensors.safe_open(FIXTURE, "np") as file:
+        tensors = {name: file.get_tensor(name) for name in file.keys()}
+        content = safetensors.numpy.save(tensors, file.metadata() | {note: note})
+    assert dvs.Model(content).elements == (6, 7, 8)
+
+
+def test_a_header_may_have_any_key_order_and_white_space():
+    dvs.Model(with_header(lambda text: json.dumps(json.loads(text), indent=3, sort_keys=True)))
+    dvs.Model(with_header(lambda text: text + " " * 13))
+
+
+@pytest.mark.parametrize("before", ['"x"', 'x"', ':"', 'x:"', 'x["', '"\\\\"', '"\\""'])
+def test_no_quote_hides_deep_nesting(before):
+    deep = f'"a":{before},"b":{"[" * 100}{"]" * 100},"format"'
+    with pytest.raises(dvs.Error, match="not a dvs model"):
+        dvs.Model(with_header(lambda text: text.replace('"format"', deep)))
+
+
+def test_a_header_may_not_repeat_a_setting_or_start_with_a_space():
+    for edit in (
+        lambda text: text.replace('"predictor"', '"predictor":"s4","predictor"'),
+        lambda text: " " + text,
+    ):
+        with pytest.raises(dvs.Error):
+            dvs.Model(with_header(edit))
+
+
+def test_a_checkpoint_is_read_by_its_content_and_not_its_suffix(tmp_path):
+    torch.save({"a": 1}, tmp_path / "own.safetensors")
+    assert read(tmp_path / "own.safetensors") == {"a": 1}
+    with pytest.raises(dvs.Error, match="not a PyTorch checkpoint"):
+        read(FIXTURE)
+
+
+@pytest.mark.skipif(torch.__version__ < "2.16", reason="it may still read the old format")
+def test_a_checkpoint_in_the_old_format_is_refused_as_such(tmp_path):
+    torch.save({"a": 1}, tmp_path / "old.pth", _use_new_zipfile_serialization=False)
+    with pytest.raises(dvs.Error, match="zip format"):
+        read(tmp_path / "old.pth")
+
+
+@pytest.mark.parametrize(("histogram", "elements"), [([0, 2**32 + 1], ()), ([0, 1], (262,))])
+def test_numbers_too_large_for_a_model_file_are_refused(histogram, elements):
+    with pytest.raises(dvs.Error, match="at most"):
+        encode(Description(None, (SDE, SDE), Published(), histogram, elements), [], [])
 
 
 def test_a_model_file_of_format_1_opens_whole_and_no_part_of_it_does():

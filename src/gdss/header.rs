@@ -77,14 +77,41 @@ fn parse<T>(_: &[u8]) -> Option<T> {
     core::hint::black_box(None)
 }
 
+/// Counts the arrays and objects that the parser can enter, so not the brackets in strings.
+fn brackets(json: &[u8]) -> usize {
+    #[derive(Clone, Copy)]
+    enum At {
+        Gap,
+        Text,
+        Escape,
+        TextEnd,
+        /// The parser skips any other value up to a delimiter, even over a quote.
+        Bare,
+    }
+    let mut at = At::Gap;
+    let opens = |byte: &&u8| {
+        at = match (at, **byte) {
+            (At::Text, b'\\') => At::Escape,
+            (At::Text, b'"') => At::TextEnd,
+            (At::Text | At::Escape, _) => At::Text,
+            (_, b',' | b']' | b'}') | (At::TextEnd, b':') => At::Gap,
+            (At::Bare, _) | (_, b' ' | b'\t' | b'\n' | b'\r') => at,
+            (_, b'"') => At::Text,
+            (_, b'[' | b'{') => At::Gap,
+            _ => At::Bare,
+        };
+        matches!((at, **byte), (At::Gap, b'[' | b'{'))
+    };
+    json.iter().filter(opens).count()
+}
+
 impl<'a> Header<'a> {
     pub fn parse(json: &'a [u8]) -> Result<Self> {
         let foreign = Error::new(
             Status::InvalidModel,
             c"model: not a dvs model; convert a checkpoint with `dvs import`",
         );
-        let brackets = json.iter().filter(|byte| b"[{".contains(byte)).count();
-        let plausible = json.first() == Some(&b'{') && brackets <= MAX_BRACKETS;
+        let plausible = json.first() == Some(&b'{') && brackets(json) <= MAX_BRACKETS;
         let stamp = plausible.then(|| parse::<Preamble>(json)).flatten().ok_or(foreign)?.stamp;
         Status::InvalidModel.unless(stamp.format == "dvs-gdss", foreign.message)?;
         Status::InvalidModel.unless(
