@@ -27,7 +27,7 @@ def symbols(*arguments):
 
 
 @pytest.mark.parametrize("width", [32, 64])
-@pytest.mark.parametrize("name", ["api", "misuse"])
+@pytest.mark.parametrize("name", ["api", "misuse", "pitfalls"])
 def test_the_c_abi(tmp_path, name, width):
     run(build(tmp_path, f"ffi-tests/{name}.c", f"-DREAL={width}"))
 
