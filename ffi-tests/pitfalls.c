@@ -155,8 +155,7 @@ static int32_t guess_with_draws(const F(dvs_request) * r, void *user) {
 static void a_denoised_end_does_not_depend_on_the_last_draw(void) {
   const dvs_process processes[] = {VP, VE, OU};
   EACH(p, COUNT(processes)) EACH(solver, DVS_SOLVER_MERGED + 1) EACH(noisy, 2) {
-    // With VP, S4 drops only its last half transition's noise.
-    if (!suits(solver, processes[p]) || (solver == DVS_SOLVER_S4 && processes[p].kind == DVS_KIND_VP)) continue;
+    if (!suits(solver, processes[p])) continue;
     dvs_options options = uniform(3, with_process(processes[p]));
     options.solver = solver, options.given_noise = 1, options.denoise = noisy ? 0 : -1;
     int stages = solver == DVS_SOLVER_HEUN || solver == DVS_SOLVER_HEUN_QUIET_TRIAL ? 2 : 1;

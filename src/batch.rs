@@ -60,14 +60,20 @@ impl Shape {
         Pair { x: self.features, adj: columns }.map(|row| row.saturating_mul(self.nodes))
     }
 
+    #[inline]
     pub(crate) fn has(&self, side: Side) -> bool {
         if side == Side::X { self.features > 0 } else { self.edges != Edges::Absent }
     }
 
     /// The parts that are present.
     pub(crate) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
-        let shape = *self;
-        Side::BOTH.into_iter().filter(move |side| shape.has(*side))
+        let sides: &[Side] = match (self.has(Side::X), self.has(Side::Adj)) {
+            (true, true) => &[Side::X, Side::Adj],
+            (true, false) => &[Side::X],
+            (false, true) => &[Side::Adj],
+            (false, false) => &[],
+        };
+        sides.iter().copied()
     }
 
     /// Where the free elements of an `n`-node graph lie.

@@ -38,6 +38,23 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::X, Self::Adj];
 }
 
+/// Runs the block with `side` bound to each part that a shape has. Where code is cheap it is
+/// compiled once for each, which turns every index by side into a fixed address.
+macro_rules! for_sides {
+    ($side:ident in $shape:expr => $body:block) => {
+        #[cfg(target_os = "none")]
+        for $side in $shape.sides() $body
+        #[cfg(not(target_os = "none"))]
+        {
+            let $side = $crate::pair::Side::X;
+            if $shape.has($side) $body
+            let $side = $crate::pair::Side::Adj;
+            if $shape.has($side) $body
+        }
+    };
+}
+pub(crate) use for_sides;
+
 impl<T> core::ops::Index<Side> for Pair<T> {
     type Output = T;
 

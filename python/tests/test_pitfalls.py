@@ -93,7 +93,7 @@ def test_every_solver_is_bounded_on_very_few_steps_and_nodes(process):
 
 @pytest.mark.parametrize(
     ("process", "solver"),
-    [(VP, "reverse-diffusion"), (VE, "reverse-diffusion"), (VE, "s4")]
+    [(process, solver) for process in (VP, VE) for solver in ("reverse-diffusion", "s4")]
     + [(process, solver) for process in (VP, VE, OU) for solver in GENERAL],
 )
 def test_a_denoised_end_does_not_depend_on_the_last_draw(process, solver):

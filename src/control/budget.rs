@@ -17,6 +17,7 @@ const LONGEST_STRETCH: f64 = 3.0;
 const CAP: f64 = 1e100;
 
 /// The first of `steps` steps that are to cover `left`, from a base grid of power `rho`.
+#[inline(never)]
 pub fn step(
     constants: &Constants,
     memory: &mut Memory,

@@ -2,6 +2,7 @@
 
 use super::MAX_RANGES;
 use crate::process::power;
+use crate::simd::Vector;
 
 /// V and Vbar stop at this many times kappa_ref, since an infinite Vbar would never recover.
 pub const CAP: f64 = 1e12;
@@ -27,6 +28,7 @@ pub struct Constants {
 }
 
 impl Constants {
+    #[inline]
     pub fn is_active(&self, s: f64) -> bool {
         self.active.is_empty() || self.active.iter().any(|&[from, to]| from <= s && s <= to)
     }
@@ -35,17 +37,19 @@ impl Constants {
     #[inline]
     pub fn step(&self, smoothed: &mut [f64; 2], variation: [f64; 2]) -> f64 {
         let bottleneck = self.smooth(smoothed, variation, CAP * self.kappa_ref);
-        (self.dt_base * self.stretch(self.kappa_ref, bottleneck)).max(self.dt_min).min(self.dt_max)
+        (self.dt_base * self.stretch(self.kappa_ref, bottleneck))
+            .at_least(self.dt_min)
+            .at_most(self.dt_max)
     }
 
     /// Eq. 14, then the refresh. Returns the larger Vbar from before the refresh: Eq. 15 falls as
     /// Vbar grows, so that one gives the bottleneck min(dt_X, dt_A).
     #[inline]
     pub fn smooth(&self, smoothed: &mut [f64; 2], variation: [f64; 2], cap: f64) -> f64 {
-        let [x, adj] =
-            [0, 1].map(|m| self.alpha * variation[m].min(cap) + (1.0 - self.alpha) * smoothed[m]);
-        *smoothed = [(self.gamma * (x + adj)).min(cap); 2];
-        x.max(adj)
+        let [x, adj] = [0, 1]
+            .map(|m| self.alpha * variation[m].at_most(cap) + (1.0 - self.alpha) * smoothed[m]);
+        *smoothed = [(self.gamma * (x + adj)).at_most(cap); 2];
+        x.at_least(adj)
     }
 
     /// Eq. 15 before its clip, as a factor on dt_base.

@@ -8,6 +8,7 @@ use libm::sqrt;
 
 use super::{Memory, Observation};
 use crate::error::{Error, Result, Status};
+use crate::simd::Vector;
 
 /// A step is at most this fraction of the time scale.
 const FRACTION: f64 = 0.05;
@@ -18,9 +19,11 @@ const TOLERATED: f64 = 0.2;
 /// The time scale also dips wherever a moving drift passes through zero, but only for a few steps.
 const STRIKES: u32 = 256;
 /// The feedback makes this the median of [`Modes::covered`], which is noisy from step to step.
-const AIM: f64 = 0.07;
+const AIM: f64 = 0.06;
 /// It lengthens or shortens the limit by this factor a step.
-const GAIN: f64 = 1.2;
+const GAIN: f64 = 1.1;
+/// About how many times the typical move the largest element's is.
+const LARGEST_MOVE: f64 = 4.0;
 
 /// What a sampler knows of a state's hidden modes.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +37,20 @@ pub struct Modes {
 
 impl Modes {
     pub const UNKNOWN: Self = Self { count: 1.0, covered: 0.0 };
+
+    /// The next limit after `last`, which is 0 at first, where the norms allow up to `longest`.
+    #[inline]
+    fn feedback(&self, last: f64, longest: f64) -> f64 {
+        // No mode can ask for less, so here a rough drift stops being taken for a stiff one.
+        let shortest = longest / (LARGEST_MOVE * sqrt(self.count));
+        match last {
+            _ if self.count == 1.0 => longest,
+            0.0 => shortest,
+            _ if self.covered > AIM && last > shortest => last / GAIN,
+            _ => last * GAIN,
+        }
+        .at_most(longest)
+    }
 }
 
 /// The longest step that keeps the run stable.
@@ -51,9 +68,8 @@ pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) 
             true => memory.strikes.saturating_add(1),
             false => memory.strikes.saturating_sub(1),
         };
-        let wanted = memory.scale * if modes.covered > AIM { 1.0 / GAIN } else { GAIN };
-        let longest = FRACTION * time_scale;
-        memory.scale = wanted.max(longest / sqrt(modes.count)).min(longest).max(floor).min(span);
+        let wanted = modes.feedback(memory.scale, FRACTION * time_scale);
+        memory.scale = wanted.at_least(floor).at_most(span);
     }
     if memory.strikes > STRIKES {
         return Err(Error::failure(Status::TooStiff as i32));

@@ -163,7 +163,7 @@ impl<'a> Controller<'a> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_with_modes(
         &self,
         memory: &mut Memory,

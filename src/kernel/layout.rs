@@ -5,14 +5,15 @@ use crate::simd::{MAX_LANES, Vector};
 /// The free elements of a dense block, as one run of them a row. It also serves as a cursor.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    /// The next element, and the end of its run.
-    at: usize,
-    end: usize,
-    /// The length of that whole run.
+    /// Where the current run starts, and its length.
+    start: usize,
     run: usize,
-    stride: usize,
-    /// Whether this is the upper triangle of a symmetric matrix: each run is one shorter.
-    mirrored: bool,
+    /// How much of that run is behind the cursor.
+    taken: usize,
+    /// The distance to the next run's start.
+    advance: usize,
+    /// 1 for the upper triangle of a symmetric matrix, where each run is one shorter.
+    shrink: usize,
     /// The elements that are left.
     len: usize,
 }
@@ -44,20 +45,20 @@ impl Span {
 impl Layout {
     #[inline]
     pub fn contiguous(len: usize) -> Self {
-        Self { at: 0, end: len, run: len, stride: len, mirrored: false, len }
+        Self { start: 0, run: len, taken: 0, advance: len, shrink: 0, len }
     }
 
     /// The first `n` rows and columns of a matrix with `stride` columns.
     #[inline]
     pub fn square(n: usize, stride: usize) -> Self {
-        Self { stride, len: n * n, ..Self::contiguous(n) }
+        Self { advance: stride, len: n * n, ..Self::contiguous(n) }
     }
 
     /// Those of them above the diagonal.
     #[inline]
     pub fn triangle(n: usize, stride: usize) -> Self {
         let run = n.saturating_sub(1);
-        Self { at: 1, end: n, run, stride, mirrored: true, len: n * run / 2 }
+        Self { start: 1, run, taken: 0, advance: stride + 1, shrink: 1, len: n * run / 2 }
     }
 
     #[inline]
@@ -68,7 +69,7 @@ impl Layout {
     /// The size and stride of the matrix, if its lower triangle is a copy of these elements.
     #[inline]
     pub(super) fn symmetric(&self) -> Option<(usize, usize)> {
-        self.mirrored.then_some((self.end, self.stride))
+        (self.shrink == 1).then(|| (self.run + 1, self.advance - 1))
     }
 
     /// Moves past the next `count` elements, and visits them a vector at a time. They are split
@@ -81,27 +82,31 @@ impl Layout {
     ) -> Option<()> {
         self.len -= count;
         let mut packed = 0;
-        while packed < count {
-            if self.at == self.end {
-                self.run -= usize::from(self.mirrored);
-                self.end += self.stride;
-                self.at = self.end - self.run;
+        loop {
+            let mut left = (self.run - self.taken).min(count - packed);
+            let mut dense = self.start + self.taken;
+            self.taken += left;
+            // Whole groups get a loop of their own, in which the masks are constants.
+            while left > MAX_LANES || V::LANES == 1 && left > 0 {
+                let vectors =
+                    if V::LANES == 1 { left.min(MAX_LANES) } else { MAX_LANES / V::LANES };
+                for vector in 0..vectors {
+                    visit(Span { vector, dense, packed, count: V::LANES })?;
+                    (dense, packed, left) = (dense + V::LANES, packed + V::LANES, left - V::LANES);
+                }
             }
-            let mut left = (self.end - self.at).min(count - packed);
-            loop {
-                for vector in 0..MAX_LANES / V::LANES {
+            for vector in 0..MAX_LANES / V::LANES {
+                if V::LANES > 1 && left > 0 {
                     let count = left.min(V::LANES);
-                    visit(Span { vector, dense: self.at, packed, count })?;
-                    (self.at, packed, left) = (self.at + count, packed + count, left - count);
-                    if left == 0 {
-                        break;
-                    }
-                }
-                if left == 0 {
-                    break;
+                    visit(Span { vector, dense, packed, count })?;
+                    (dense, packed, left) = (dense + count, packed + count, left - count);
                 }
             }
+            if packed == count {
+                return Some(());
+            }
+            (self.start, self.run, self.taken) =
+                (self.start + self.advance, self.run - self.shrink, 0);
         }
-        Some(())
     }
 }

@@ -2,7 +2,6 @@
 
 use super::Layout;
 use super::layout::Span;
-use crate::noise::Stream;
 use crate::simd::{Level, Real, Vector};
 
 /// Draws made at a time. Sums are split at multiples of it, so their bits depend on it.
@@ -38,20 +37,6 @@ impl<T> Extras<'_, T> {
 }
 
 impl<T: Real> Extras<'_, T> {
-    /// Makes the next `count` draws, unless the caller has given them.
-    #[inline(always)]
-    pub(super) fn draw<I: crate::simd::Isa>(
-        &self,
-        isa: I,
-        stream: &mut Stream,
-        count: usize,
-        draws: &mut [T],
-    ) {
-        if self.noise.is_empty() {
-            stream.fill_blocks(isa, count, draws);
-        }
-    }
-
     /// A span's w, times its factors.
     #[inline(always)]
     pub(super) fn noise<V: Vector<Elem = T>>(&self, like: V, span: Span, draws: &[T]) -> Option<V> {

@@ -47,7 +47,7 @@ impl Reading {
 impl<T: Real> Part<'_, T> {
     /// Adds the sums of `query` to `reading`. Give it a copy of the stream, so that the write pass
     /// draws the same noise.
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         z: &[T],
@@ -55,12 +55,14 @@ impl<T: Real> Part<'_, T> {
         stream: &mut Stream,
         reading: &mut Reading,
     ) -> Option<()> {
-        dispatch!(self.level, isa => {
-            match isa.is_wide() && self.extras.is_none() && query.score.is_none() {
-                true => self.add_sums::<_, true>(isa, z, query, stream, reading),
-                false => self.add_sums::<_, false>(isa, z, query, stream, reading),
+        match self.extras.is_none() && query.score.is_none() && self.level.is_wide() {
+            true => {
+                dispatch!(self.level, isa => self.add_sums::<_, true>(isa, z, query, stream, reading))
             }
-        })
+            false => {
+                dispatch!(self.level, isa => self.add_sums::<_, false>(isa, z, query, stream, reading))
+            }
+        }
     }
 
     #[inline(always)]
@@ -85,8 +87,8 @@ impl<T: Real> Part<'_, T> {
         while rest.len() > 0 {
             // An f32 sum moves to an f64 before it is long enough to lose digits.
             let count = rest.len().min(if score.is_some() { CHUNK } else { 16 * CHUNK });
-            if score.is_some() {
-                extras.draw(isa, stream, count, self.draws);
+            if score.is_some() && extras.noise.is_empty() {
+                stream.fill_blocks(self.level, count, self.draws);
             }
             let [mut changes, mut scaled, mut drifts, mut scores, mut noises] =
                 [Squares([zero; MAX_LANES]); 5];

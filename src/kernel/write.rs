@@ -10,20 +10,24 @@ use crate::simd::{Isa, Real, Vector, dispatch};
 
 impl<T: Real> Part<'_, T> {
     /// Applies a move to `z`, and returns the most that an element moved.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, z: &mut [T], step: &Move, stream: &mut Stream) -> Option<f64> {
-        dispatch!(self.level, isa => {
-            let moved = match isa.is_wide() && self.extras.is_none() {
-                true => self.advance::<_, true>(isa, z, step, stream),
-                false => self.advance::<_, false>(isa, z, step, stream),
-            }?;
-            if let Some((n, stride)) = self.layout.symmetric() {
-                mirror(moved, z, n, stride)?;
-            }
-            Some(moved.largest_lane().to_f64())
-        })
+        let Move { update, remember } = step;
+        let plain = self.extras.is_none()
+            && remember.is_some()
+            && update.previous == 0.0
+            && update.noise != 0.0;
+        let moved = match plain && self.level.is_wide() {
+            true => dispatch!(self.level, isa => self.advance::<_, true>(isa, z, step, stream)),
+            false => dispatch!(self.level, isa => self.advance::<_, false>(isa, z, step, stream)),
+        };
+        if let Some((n, stride)) = self.layout.symmetric() {
+            dispatch!(self.level, isa => mirror(isa, z, n, stride))?;
+        }
+        moved
     }
 
+    /// A `PLAIN` move is a noisy predictor's.
     #[inline(always)]
     fn advance<I: Isa, const PLAIN: bool>(
         &mut self,
@@ -31,18 +35,23 @@ impl<T: Real> Part<'_, T> {
         z: &mut [T],
         &Move { ref update, remember }: &Move,
         stream: &mut Stream,
-    ) -> Option<T::Vector<I>> {
+    ) -> Option<f64> {
         let zero = T::Vector::<I>::splat(isa, T::ZERO);
         let extras = if PLAIN { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
         let out = if PLAIN { self.out.get(..z.len())? } else { self.out };
-        let (noisy, recalls) =
-            (update.noise != 0.0 || !extras.held.is_empty(), update.previous != 0.0);
+        let noisy = PLAIN || update.noise != 0.0 || !extras.held.is_empty();
+        let (recalls, remembers) = (!PLAIN && update.previous != 0.0, PLAIN || remember.is_some());
         let (mut rest, mut previous, mut moved) = (self.layout, &mut *self.previous, zero);
         while rest.len() > 0 {
             let count = rest.len().min(CHUNK);
-            if noisy {
-                extras.draw(isa, stream, count, self.draws);
+            if noisy && extras.noise.is_empty() {
+                stream.fill_blocks(self.level, count, self.draws);
             }
+            // With equal lengths, one bounds check serves both.
+            let draws = if PLAIN { self.draws.get(..count)? } else { &*self.draws };
+            let later = previous.split_off_mut(count.min(previous.len())..)?;
+            let own = core::mem::replace(&mut previous, later);
+            let previous = if PLAIN { own.get_mut(..count)? } else { own };
             let change = Splat::new(zero, update.change);
             let memory = Splat::new(zero, remember.unwrap_or_default());
             let (c, d) = (zero.constant(update.previous), zero.constant(update.noise));
@@ -60,7 +69,7 @@ impl<T: Real> Part<'_, T> {
                     if recalls {
                         step = c.fma(span.load(zero, previous, span.packed)?, step);
                     }
-                    let w = if noisy { extras.noise(zero, span, self.draws)? } else { zero };
+                    let w = if noisy { extras.noise(zero, span, draws)? } else { zero };
                     step = d.fma(w, step);
                     let mut new = old + step;
                     if !extras.held.is_empty() {
@@ -69,7 +78,7 @@ impl<T: Real> Part<'_, T> {
                         (step, drift) = (held.where_nan(step, zero), held.where_nan(drift, zero));
                     }
                     moved = moved.at_least(step.magnitude());
-                    if remember.is_some() {
+                    if remembers {
                         span.store(drift, previous, span.packed)?;
                     }
                     let (span, new) = match isa.is_wide() {
@@ -80,8 +89,7 @@ impl<T: Real> Part<'_, T> {
                 },
             )?;
             pending.0.store(pending.1, z, pending.0.dense)?;
-            previous = previous.get_mut(count..).unwrap_or_default();
         }
-        Some(moved)
+        Some(moved.largest_lane().to_f64())
     }
 }

@@ -19,36 +19,35 @@ pub(crate) const LARGEST_DRAW: f64 = 7.0;
 impl Stream {
     /// Fills `draws` with standard normal numbers. They reach 6.6 standard deviations.
     pub fn fill<T: Real>(&mut self, draws: &mut [T]) {
-        dispatch!(Level::best(), isa => {
-            let (blocks, tail) = draws.as_chunks_mut::<BLOCK>();
-            let mut last = [T::ZERO; BLOCK];
-            for (count, room) in [(BLOCK * blocks.len(), blocks.as_flattened_mut()), (tail.len(), &mut last)] {
-                self.fill_blocks(isa, count, room);
-            }
-            tail.iter_mut().zip(last).for_each(|(draw, value)| *draw = value);
-        })
+        let (blocks, tail) = draws.as_chunks_mut::<BLOCK>();
+        let blocks = blocks.as_flattened_mut();
+        self.fill_blocks(Level::best(), blocks.len(), blocks);
+        let mut last = [T::ZERO; BLOCK];
+        self.fill_blocks(Level::best(), tail.len(), &mut last);
+        tail.iter_mut().zip(last).for_each(|(draw, value)| *draw = value);
     }
 
     /// Makes `count` draws. `draws` has room for whole blocks, and the rest of the last one is
     /// left with any values.
-    #[inline(always)]
-    pub(crate) fn fill_blocks<T: Real, I: Isa>(&mut self, isa: I, count: usize, draws: &mut [T]) {
-        let (mut stream, mut left) = (*self, count);
-        let blocks =
-            cells(draws).as_chunks::<BLOCK>().0.get(..count.div_ceil(BLOCK)).unwrap_or_default();
-        // Two passes, since reading a block just after narrower stores to it would stall.
-        for group in blocks.chunks(GROUP) {
-            for block in group {
-                for (cell, word) in block.iter().zip(stream.block()) {
-                    cell.set(T::from_i32(word as i32));
+    #[inline(never)]
+    pub(crate) fn fill_blocks<T: Real>(&mut self, level: Level, count: usize, draws: &mut [T]) {
+        dispatch!(level, isa => {
+            let (mut stream, mut left) = (*self, count);
+            let mut blocks = cells(draws).as_chunks::<BLOCK>().0;
+            // Two passes, since reading a block just after narrower stores to it would stall.
+            while let Some(group @ [_, ..]) = blocks.split_off(..left.div_ceil(BLOCK).min(GROUP)) {
+                for block in group {
+                    for (cell, word) in block.iter().zip(stream.block()) {
+                        cell.set(T::from_i32(word as i32));
+                    }
+                }
+                for block in group {
+                    box_muller(isa, left, block);
+                    left = left.saturating_sub(BLOCK);
                 }
             }
-            for block in group {
-                box_muller(isa, left, block);
-                left = left.saturating_sub(BLOCK);
-            }
-        }
-        *self = stream;
+            *self = stream;
+        })
     }
 }
 

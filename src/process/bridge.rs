@@ -45,6 +45,7 @@ impl Bridge {
     }
 
     /// f = -c v z / 2 + v a (out - a z) / variance, which for c = 0 is v (out - z) / r.
+    #[inline(never)]
     pub(crate) fn at(&self, s: f64) -> Coefficients {
         let (v, r) = (self.v(s), self.between(s, 1.0));
         let (a, variance) = self.transition(r);

@@ -84,7 +84,7 @@ impl Process {
     }
 
     /// `given_g` is what the caller supplied for [`Schedule::Given`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, s: f64, given_g: f64, probability_flow: bool) -> Coefficients {
         match self {
             Self::Drift(schedule) => {
@@ -99,10 +99,15 @@ impl Process {
 
 /// x^y for x >= 0. The powers that defaults use are exact and quick; the rest avoid `libm::pow`,
 /// whose last digit is not worth its flash.
+#[inline]
 pub(crate) fn power(x: f64, y: f64) -> f64 {
+    if y == 0.5 { libm::sqrt(x) } else { other_power(x, y) }
+}
+
+#[inline(never)]
+fn other_power(x: f64, y: f64) -> f64 {
     match y {
         0.0 => 1.0,
-        0.5 => libm::sqrt(x),
         1.0 => x,
         2.0 => x * x,
         _ => libm::exp(y * libm::log(x)),

@@ -26,15 +26,12 @@ impl Schedule {
     }
 
     /// g(s), or `None` for [`Schedule::Given`].
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, s: f64) -> Option<f64> {
         let (low, high, rise) = match *self {
             Self::Linear { sigma_min, sigma_max } => (sigma_min, sigma_max, s),
             Self::Cosine { sigma_min, sigma_max, offset } => {
-                // (1 - cos(pi u)) / 2 = sin(pi u / 2)^2, which repeats every whole half turn.
-                let turns = (s + offset) / (1.0 + offset) / 2.0;
-                let (sin, _) = sin_cos_pi(turns - libm::floor(turns + 0.5));
-                (sigma_min, sigma_max, sin * sin)
+                (sigma_min, sigma_max, half_cosine((s + offset) / (1.0 + offset)))
             }
             Self::Polynomial { sigma_min, sigma_max, exponent } => {
                 (sigma_min, sigma_max, power(s, exponent))
@@ -59,4 +56,12 @@ impl Schedule {
         )?;
         require(non_negative(shape), c"offset, exponent: must be 0 or more")
     }
+}
+
+/// (1 - cos(pi u)) / 2 = sin(pi u / 2)^2, which repeats every whole half turn.
+#[inline(never)]
+fn half_cosine(u: f64) -> f64 {
+    let turns = u / 2.0;
+    let (sin, _) = sin_cos_pi(turns - libm::floor(turns + 0.5));
+    sin * sin
 }

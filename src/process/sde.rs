@@ -86,6 +86,7 @@ impl Sde {
     }
 
     /// f = g^2 score - forward drift. The probability flow takes half of the first term.
+    #[inline(never)]
     pub(crate) fn reversed(&self, t: f64, prediction: Prediction, flow: bool) -> Coefficients {
         let Forward { decay, diffusion, mean, std } = self.forward(t);
         let variance = std * std;

@@ -14,7 +14,7 @@ use crate::batch::Batch;
 use crate::error::{Error, Result, Status};
 use crate::kernel::{Extras, Move, Query, Update};
 use crate::noise::{LARGEST_DRAW, Purpose, Stream};
-use crate::pair::{Pair, Side};
+use crate::pair::{Pair, Side, for_sides};
 use crate::simd::Real;
 use crate::solver::Solver;
 
@@ -38,13 +38,7 @@ impl<T: Real> Machine<'_, T> {
         (self.slots.progress.get_mut(slot)?.s, *self.slots.rows.get_mut(slot)?) = (clock, row);
         for side in self.plan.shape.sides() {
             if !arrays.held[side].is_empty() {
-                self.write_part(
-                    (side, slot),
-                    arrays,
-                    &Answer::new(Pair::default()),
-                    &Move::default(),
-                    false,
-                )?;
+                self.write_aside((side, slot), arrays, &Answer::new(Pair::default()), 0.0)?;
             }
         }
         arrays.record(
@@ -76,11 +70,11 @@ impl<T: Real> Machine<'_, T> {
     pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Result {
         let count = self.slots.records.len();
         let size = if self.plan.options.is_pooled() { count } else { 1 };
-        let mut first = 0;
+        let (mut first, mut stage) = (0, Stage::default());
         while first < count {
             let group = first..first + size;
             if let Err(failure) =
-                self.stage(group.clone(), arrays, answer).ok_or(Error::INTERNAL)?
+                self.stage(group.clone(), arrays, answer, &mut stage).ok_or(Error::INTERNAL)?
             {
                 self.freeze(group, failure).ok_or(Error::INTERNAL)?;
             }
@@ -90,35 +84,39 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// One stage of graphs that share a clock. The first one's record stands for all.
-    #[inline]
+    #[inline(always)]
     fn stage(
         &mut self,
         group: Range<usize>,
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
+        stage: &mut Stage,
     ) -> Option<core::result::Result<(), Failure>> {
-        let (options, lead, mut stage) = (self.plan.options, group.start, Stage::default());
+        let (options, lead) = (self.plan.options, group.start);
         let &Record { clock, stage: number, .. } = self.slots.records.get(lead)?;
         if number >= Record::FROZEN {
             self.slots.progress.get_mut(group)?.iter_mut().for_each(|own| own.stepped = 0);
             return Some(Ok(()));
         }
-        for side in self.plan.shape.sides() {
+        for_sides!(side in self.plan.shape => {
             let g = answer.g[side].get(lead).copied().unwrap_or(0.0);
-            stage.parts[side].at = options.process[side].at(clock, g, options.probability_flow);
-        }
+            let part = &mut stage.parts[side];
+            part.at = options.process[side].at(clock, g, options.probability_flow);
+            (part.reading, part.norms, part.echo) = Default::default();
+        });
+        (stage.graphs, stage.elements, stage.moved, stage.variation) = Default::default();
         for slot in group.clone() {
-            if !self.read(slot, arrays, answer, &mut stage)? {
+            if !self.read(slot, arrays, answer, stage)? {
                 return Some(Err((Status::NotFinite, slot)));
             }
         }
 
         let (record, progress) =
             (self.slots.records.get_mut(lead)?, self.slots.progress.get_mut(lead)?);
-        if let Err(error) = self.plan.decide(&mut stage, record, progress) {
+        if let Err(error) = self.plan.decide(stage, record, progress) {
             return Some(Err((error.status, lead)));
         }
-        for side in self.plan.shape.sides() {
+        for_sides!(side in self.plan.shape => {
             let PartStage { reading, norms, step, echo, .. } = &stage.parts[side];
             let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
             // The caller's draws are at most their norm.
@@ -126,20 +124,20 @@ impl<T: Real> Machine<'_, T> {
             if !step.fits::<T>(reading.size, noise) {
                 return Some(Err((Status::Overflow, lead)));
             }
-        }
+        });
         let before = progress.s;
-        self.plan.commit(&stage, record, progress);
+        self.plan.commit(stage, record, progress);
         for slot in group {
             if slot != lead {
                 self.follow(lead, slot)?;
             }
-            self.write(slot, arrays, answer, &stage, (number, before))?;
+            self.write(slot, arrays, answer, stage, (number, before))?;
         }
         Some(Ok(()))
     }
 
     /// Adds one graph's sums to the stage. Returns whether all that it read is finite.
-    #[inline]
+    #[inline(always)]
     fn read(
         &mut self,
         slot: usize,
@@ -154,7 +152,7 @@ impl<T: Real> Machine<'_, T> {
         if moved > stage.moved {
             stage.moved = moved;
         }
-        for side in plan.shape.sides() {
+        for_sides!(side in plan.shape => {
             let PartStage { at, reading, norms, .. } = &mut stage.parts[side];
             let query = plan.options.query(at, number < plan.options.corrector_steps);
             let query = Query { stiffness: plan.controller.is_guarded(), ..query };
@@ -170,7 +168,7 @@ impl<T: Real> Machine<'_, T> {
                 norms.0 += sqrt(core::mem::take(&mut reading.score));
                 norms.1 += sqrt(core::mem::take(&mut reading.noise));
             }
-        }
+        });
         Some(true)
     }
 
@@ -184,7 +182,7 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// Moves one graph through stage `number` of the step that began at `before`.
-    #[inline]
+    #[inline(always)]
     fn write(
         &mut self,
         slot: usize,
@@ -195,15 +193,14 @@ impl<T: Real> Machine<'_, T> {
     ) -> Option<()> {
         let (options, mut moved) = (self.plan.options, 0.0);
         let stream = self.slots.records.get(slot)?.stream;
-        for side in self.plan.shape.sides() {
+        for_sides!(side in self.plan.shape => {
             let PartStage { step, echo, .. } = &stage.parts[side];
             let own = self.write_part((side, slot), arrays, answer, step, false)?;
             moved = if own > moved { own } else { moved };
             if *echo != 0.0 {
-                let again = Move::plain(Update { noise: *echo, ..Update::default() });
-                self.write_part((side, slot), arrays, answer, &again, true)?;
+                self.write_aside((side, slot), arrays, answer, *echo)?;
             }
-        }
+        });
         let (record, progress) =
             (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
         if options.solver == Solver::Averaged && number == options.corrector_steps {
@@ -224,8 +221,22 @@ impl<T: Real> Machine<'_, T> {
         self.publish(slot)
     }
 
+    /// A pass that only sets the held elements, and adds the previous predictor's draws at the scale
+    /// `echo`.
+    #[inline(never)]
+    fn write_aside(
+        &mut self,
+        at: (Side, usize),
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+        echo: f64,
+    ) -> Option<f64> {
+        let step = Move::plain(Update { noise: echo, ..Update::default() });
+        self.write_part(at, arrays, answer, &step, echo != 0.0)
+    }
+
     /// One write pass, with new draws or a `replay` of the previous predictor's.
-    #[inline]
+    #[inline(always)]
     fn write_part(
         &mut self,
         (side, slot): (Side, usize),
@@ -280,7 +291,7 @@ impl<T: Real> Machine<'_, T> {
 }
 
 /// A part's optional arrays, if it has any. The noise has a block a slot, and the rest one a graph.
-#[inline]
+#[inline(always)]
 fn extras<'p, 'r: 'p, T>(
     batch: &Batch,
     (side, slot, row): (Side, usize, usize),

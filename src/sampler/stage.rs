@@ -11,8 +11,9 @@ use super::record::{Progress, Record};
 use crate::control::{Length, Modes, Observation, land, variation_score};
 use crate::error::{Error, Result, Status};
 use crate::kernel::{Move, Query, Reading};
-use crate::pair::{Pair, Side};
+use crate::pair::{Pair, Side, for_sides};
 use crate::process::Coefficients;
+use crate::simd::Vector;
 use crate::solver::{Solver, Step, heun};
 
 /// One stage of the graphs that share a clock.
@@ -47,19 +48,19 @@ pub(super) struct PartStage {
 
 impl Options<'_> {
     /// The sums that a stage needs. Given noise is summed to see that it is finite.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn query(&self, at: &Coefficients, corrects: bool) -> Query {
         let needs_norms = corrects || self.solver.uses_langevin() || self.given_noise;
         Query { drift: at.drift, stiffness: false, score: needs_norms.then_some((at.score, 0.0)) }
     }
 
     /// The predictor's step over (s, dt) for one part, from its |score| and |w|.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn step<'s>(
         &'s self,
         side: Side,
         at: &'s Coefficients,
-        (score, noise): (f64, f64),
+        norms: (f64, f64),
         (s, dt): (f64, f64),
     ) -> Step<'s> {
         Step {
@@ -67,7 +68,7 @@ impl Options<'_> {
             at,
             s,
             dt,
-            h: self.langevin.step_size(noise, score, at),
+            norms,
             langevin: &self.langevin,
             probability_flow: self.probability_flow,
             denoise: false,
@@ -77,7 +78,7 @@ impl Options<'_> {
 
 impl Plan<'_> {
     /// Says how X and A are to change. The graph stays where it is until [`commit`](Self::commit).
-    #[inline]
+    #[inline(always)]
     pub(super) fn decide(
         &self,
         stage: &mut Stage,
@@ -90,44 +91,42 @@ impl Plan<'_> {
         }
         (stage.clock, stage.variation) = (record.clock, progress.variation);
         stage.completes = order == Ordering::Greater;
-        for side in self.shape.sides() {
-            let PartStage { at, norms: (score, noise), step, .. } = &mut stage.parts[side];
-            step.update = match stage.completes {
+        for_sides!(side in self.shape => {
+            let PartStage { at, norms, step, .. } = &mut stage.parts[side];
+            *step = Move::plain(match stage.completes {
                 true => heun::correction(
                     at.drift,
                     record.clock - progress.s,
                     record.owed[side as usize],
                 ),
-                false => {
-                    options.langevin.update(options.langevin.step_size(*noise, *score, at), at)
-                }
-            };
-        }
+                false => options.langevin.update(*norms, at),
+            });
+        });
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn predict(&self, stage: &mut Stage, record: &mut Record, progress: &Progress) -> Result {
         let (options, s) = (self.options, progress.s);
         if progress.steps >= options.max_steps {
             return Err(Error::failure(Status::StepLimit as i32));
         }
         if progress.steps > 0 {
-            for side in self.shape.sides() {
+            for_sides!(side in self.shape => {
                 let PartStage { at, reading, .. } = &stage.parts[side];
                 stage.variation[side as usize] =
                     variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
                 if stage.graphs > 1.0 {
                     stage.variation[side as usize] /= stage.graphs;
                 }
-            }
+            });
         }
         let next = self.next_time(stage, record, s)?;
         let (dt, last) = (next - s, self.controller.is_over(next));
         let singular = self.generative && (last || heun::is_too_near_the_end(next, dt));
         let solver =
             if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
-        for side in self.shape.sides() {
+        for_sides!(side in self.shape => {
             let (part, owed) = (&mut stage.parts[side], &mut record.owed[side as usize]);
             let denoise = last && self.denoise[side];
             let mut update = solver
@@ -139,20 +138,20 @@ impl Plan<'_> {
                 _ => {}
             }
             part.step = Move { update, remember: Some(part.at.drift) };
-        }
+        });
         (stage.clock, stage.completes) = (next, !solver.is_heun());
         Ok(())
     }
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
-    #[inline]
+    #[inline(always)]
     fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Result<f64> {
         let (x, adj) = (&stage.parts.x.reading, &stage.parts.adj.reading);
         let mut seen =
             Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };
         let mut modes = Modes::UNKNOWN;
         if self.controller.is_guarded() {
-            let largest = x.largest_change.max(adj.largest_change);
+            let largest = x.largest_change.at_least(adj.largest_change);
             seen.changed = largest * largest;
             let covered = (x.change + adj.change) / (2.0 * (x.drift + adj.drift));
             modes = Modes { count: stage.elements as f64, covered };
@@ -168,7 +167,7 @@ impl Plan<'_> {
     }
 
     /// Moves a graph's clock and counts past a stage.
-    #[inline]
+    #[inline(always)]
     pub(super) fn commit(&self, stage: &Stage, record: &mut Record, progress: &mut Progress) {
         (record.stage, record.clock) = (record.stage + 1, stage.clock);
         (progress.variation, progress.stepped) = (stage.variation, stage.completes.into());

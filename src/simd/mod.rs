@@ -101,6 +101,12 @@ impl Level {
         }
     }
 
+    /// Whether its vectors have more than one lane.
+    #[inline(always)]
+    pub fn is_wide(self) -> bool {
+        !matches!(self, Self::Portable)
+    }
+
     pub fn best() -> Self {
         Self::new(InstructionSet::Best).unwrap_or(Self::Portable)
     }

@@ -20,6 +20,7 @@ const LONGEST: f64 = 0.56;
 const SETTLING: f64 = 3.0;
 
 /// The step, with half of its own draw. The sampler adds the other half to the next step.
+#[inline(never)]
 pub fn update(step: &Step) -> Update {
     // Lengths are parts of the way to the guess. This is one corrector step's.
     let short = 2.0 * step.langevin.snr * step.langevin.snr;
@@ -27,7 +28,7 @@ pub fn update(step: &Step) -> Update {
     let room = (LONGEST - 2.0 * step.at.diffusion * step.dt / step.at.variance).max(0.0);
     // Networks that do not see the time give a small score once the state is cool. The schedule's
     // variance keeps h from growing with that.
-    let variance = (step.h / short).min(step.at.variance);
+    let variance = (step.h() / short).min(step.at.variance);
     let h = variance * (wanted * (1.0 + STALENESS * wanted)).min(room);
 
     let (left, settling) = (1.0 - step.s, SETTLING * step.dt);
@@ -35,7 +36,6 @@ pub fn update(step: &Step) -> Update {
     // A plain corrector runs hotter than its scale_eps, by about this.
     let heat = 1.0 + short.min(LONGEST) / 2.0;
     let scale_eps = step.langevin.scale_eps * libm::sqrt(settled * heat);
-    let update =
-        merged::update(&Step { h, langevin: &Langevin { scale_eps, ..*step.langevin }, ..*step });
+    let update = merged::with_langevin(step, h, &Langevin { scale_eps, ..*step.langevin });
     Update { noise: update.noise / 2.0, ..update }
 }

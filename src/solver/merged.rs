@@ -2,12 +2,16 @@
 //!
 //! One evaluation and one draw serve an Euler step and a Langevin step. Order 1.
 
-use super::Step;
+use super::{Langevin, Step};
 use crate::kernel::Update;
 
 pub fn update(step: &Step) -> Update {
-    let h = if step.denoise { 0.0 } else { step.h };
-    let variance = step.noise(step.at.diffusion * step.dt) + step.langevin.variance(h);
+    with_langevin(step, step.h(), step.langevin)
+}
+
+#[inline(never)]
+pub(super) fn with_langevin(step: &Step, h: f64, langevin: &Langevin) -> Update {
+    let variance = step.noise(step.at.diffusion * step.dt) + langevin.variance(h);
     let change = step.at.drift.times(step.dt).plus(step.at.score.times(h));
     Update { change, previous: 0.0, noise: libm::sqrt(variance) }
 }

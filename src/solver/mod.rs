@@ -41,8 +41,8 @@ pub(crate) struct Step<'a> {
     pub at: &'a Coefficients,
     pub s: f64,
     pub dt: f64,
-    /// The Langevin step size, for solvers that use it.
-    pub h: f64,
+    /// |score| and |w|, for solvers that take a Langevin step.
+    pub norms: (f64, f64),
     pub langevin: &'a Langevin,
     pub probability_flow: bool,
     /// Whether this is the last step of a run with a denoised end.
@@ -50,6 +50,11 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
+    /// The Langevin step size. A denoised end takes no such step.
+    fn h(&self) -> f64 {
+        if self.denoise { 0.0 } else { self.langevin.step_size(self.norms, self.at) }
+    }
+
     /// The predictor's noise variance, which is dropped for a flow or a denoised end.
     fn noise(&self, variance: f64) -> f64 {
         if self.probability_flow || self.denoise { 0.0 } else { variance }
@@ -74,7 +79,7 @@ impl Solver {
     ];
 
     /// The update of a step's first or only stage.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn update(self, step: &Step) -> Update {
         match (self, step.process) {
             // VE keeps sigma_min of noise to the end. Tweedie's formula removes it.

@@ -7,6 +7,7 @@ use super::{Step, euler};
 use crate::kernel::{Affine, Update};
 use crate::process::{Process, Sde};
 
+#[inline(never)]
 pub fn update(step: &Step) -> Update {
     let Process::Score(sde @ (Sde::Vp { .. } | Sde::Ve { .. }), _) = step.process else {
         return euler::update(step);

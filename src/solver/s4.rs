@@ -9,20 +9,21 @@ use super::{Step, euler};
 use crate::kernel::{Affine, Update};
 use crate::process::Process;
 
+#[inline(never)]
 pub fn update(step: &Step) -> Update {
     let Process::Score(sde, _) = step.process else { return euler::update(step) };
     // Backwards from u: z -> growth z + noise, undoing the forward transition's decay.
     let half = |u: f64| {
         let (kept, variance) = sde.transition(u - step.dt / 2.0, u);
-        (1.0 / kept, if step.probability_flow { 0.0 } else { variance })
+        (1.0 / kept, step.noise(variance))
     };
-    let t = 1.0 - step.s;
+    let (t, h) = (1.0 - step.s, step.h());
     let ((first, first_noise), (second, second_noise)) = (half(t), half(t - step.dt / 2.0));
-    let pull = second * (first * step.h + step.pull(step.at.diffusion * step.dt));
-    let carried = first * first * step.langevin.variance(step.h) + first_noise;
+    let pull = second * (first * h + step.pull(step.at.diffusion * step.dt));
+    let carried = first * first * step.langevin.variance(h) + first_noise;
     Update {
         change: Affine::STATE.times(first * second - 1.0).plus(step.at.score.times(pull)),
         previous: 0.0,
-        noise: sqrt(second * second * carried + step.noise(second_noise)),
+        noise: sqrt(second * second * carried + second_noise),
     }
 }

@@ -57,6 +57,43 @@ fn stiff_problems_keep_their_variance_with_defaults() {
     assert_close(f64::from(graphs.x[0]) / (-5f64).exp(), 1.0, 0.01);
 }
 
+/// dx = -x ds + dW, but with rate `k` along the first `width` elements' common direction. Returns
+/// 2 k times that mode's variance over time, which should be 1.
+fn variance_of_one_stiff_mode(k: f32, width: usize, length: usize) -> dvs::Result<f64> {
+    let (mut total, mut before) = (0.0, [(0.0, 0.0); 8]);
+    let options = drift(1.0);
+    Graphs::<f32>::vectors(8, length, 0.0).run(
+        &options,
+        |request: &Request<f32>, response: &mut Response<f32>| {
+            let systems = response.out.x.chunks_mut(length).zip(request.state.x.chunks(length));
+            for ((f, x), (&s, before)) in systems.zip(request.s.iter().zip(&mut before)) {
+                let mean = x[..width].iter().sum::<f32>() / width as f32;
+                f.iter_mut().zip(x).for_each(|(f, x)| *f = -x);
+                f[..width].iter_mut().for_each(|f| *f -= (k - 1.0) * mean);
+                total += (s - before.0) * before.1;
+                *before = (s, f64::from(mean * mean) * width as f64);
+            }
+            Ok(())
+        },
+    )?;
+    Ok(2.0 * f64::from(k) * total / 8.0)
+}
+
+#[test]
+fn a_stiff_mode_among_calm_ones_keeps_its_variance() {
+    for (k, width, length) in
+        [(5000.0, 1, 1000), (5000.0, 1000, 1000), (1000.0, 30, 100), (2000.0, 1, 10000)]
+    {
+        assert_close(variance_of_one_stiff_mode(k, width, length).unwrap(), 1.0, 0.1);
+    }
+    for width in [1, 1000] {
+        assert_eq!(
+            variance_of_one_stiff_mode(5e5, width, 1000).unwrap_err().status,
+            Status::TooStiff
+        );
+    }
+}
+
 #[test]
 fn the_guard_works_in_any_units() {
     for start in [1.0, 1e-12, 1e-25] {

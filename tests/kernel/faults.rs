@@ -126,7 +126,6 @@ fn a_denoised_end_does_not_depend_on_the_last_draw() {
         .flat_map(|process| Solver::ALL[..6].iter().map(move |&solver| (process, solver)))
         .chain([(Process::Bridge(OU), Solver::Heun)])
     {
-        // S4 drops only its last half transition's noise.
         let [first, second] = [1.0, -2.0].map(|draw| {
             let mut graphs = Graphs::<f64>::vectors(1, 3, 0.5);
             let options = Options { solver, given_noise: true, ..uniform(1, both(process)) };
@@ -136,11 +135,7 @@ fn a_denoised_end_does_not_depend_on_the_last_draw() {
             };
             graphs.run(&options, model).map(|_| graphs.x).unwrap()
         });
-        assert_eq!(
-            first == second,
-            (process, solver) != (scores[0], Solver::S4),
-            "{process:?} {solver:?}"
-        );
+        assert_eq!(first, second, "{process:?} {solver:?}");
     }
 }
 

@@ -147,7 +147,8 @@ impl Part {
             }
             (Solver::S4, _) => {
                 let ((a, first), (b, second)) = (back(t, dt / 2.0), back(t - dt / 2.0, dt / 2.0));
-                let carried = a * a * heat + f64::from(!options.probability_flow) * first;
+                let (h, heat) = if denoise { (0.0, 0.0) } else { (h, heat) };
+                let carried = a * a * heat + noisy * first;
                 [a * b, b * (a * h + share * at.g2 * dt), 0.0, b * b * carried + noisy * second]
             }
             (Solver::Merged, _) if !denoise => [1.0, h, dt, noisy * at.g2 * dt + heat],
