@@ -1,8 +1,6 @@
 //! The caller's graphs: flat, row-major buffers and their shape.
 
-use core::ffi::CStr;
-
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, Fault, Result};
 use crate::kernel::Layout;
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
@@ -45,13 +43,26 @@ impl Shape {
 
     /// The lengths of the X and A buffers.
     pub fn lengths(&self) -> Result<Pair<usize>> {
+        self.check()?;
+        Ok(self.whole())
+    }
+
+    pub(crate) fn check(&self) -> Checked {
         // Leaves room for a workspace of several f64 copies of the state, and a record a graph.
         let limit = usize::MAX / 512;
         let one = self.per_graph();
         let fits = one.x.saturating_add(one.adj).max(1).saturating_mul(self.graphs.max(1)) <= limit;
-        let message = c"graphs, nodes, features: their product is too large for this machine";
-        Status::InvalidShape.unless(fits && u32::try_from(self.nodes).is_ok(), message)?;
-        Ok(one.map(|length| length * self.graphs))
+        require!(
+            InvalidShape,
+            fits && u32::try_from(self.nodes).is_ok(),
+            "graphs, nodes, features: their product is too large for this machine"
+        );
+        Ok(())
+    }
+
+    /// The lengths of a shape that has been checked.
+    pub(crate) fn whole(&self) -> Pair<usize> {
+        self.per_graph().map(|length| length.wrapping_mul(self.graphs))
     }
 
     /// The elements of one padded graph.
@@ -154,26 +165,31 @@ impl<'a> Batch<'a> {
 
     fn check_sizes(&self) -> Result {
         let one_each = |length: usize| length == 0 || length == self.shape.graphs;
-        let shape = Status::InvalidShape;
-        shape.unless(one_each(self.node_counts.len()), c"node_counts: give one a graph")?;
-        shape.unless(one_each(self.indices.len()), c"indices: give one a graph")?;
-        shape.unless(self.shape.sides().next().is_some(), c"features: 0 with no adjacency")?;
+        require!(InvalidShape, one_each(self.node_counts.len()), "node_counts: give one a graph");
+        require!(InvalidShape, one_each(self.indices.len()), "indices: give one a graph");
+        require!(
+            InvalidShape,
+            self.shape.sides().next().is_some(),
+            "features: 0 with no adjacency"
+        );
         match self.node_counts.iter().position(|&n| n as usize > self.shape.nodes) {
-            Some(graph) => Err(Error::new(shape, c"node_counts: above nodes").in_graph(graph)),
+            Some(graph) => Err(fault!(InvalidShape, "node_counts: above nodes").in_graph(graph)),
             None => Ok(()),
         }
     }
 
-    pub(crate) fn check_lengths<T>(&self, buffers: Pair<&[T]>, message: &'static CStr) -> Result {
-        Status::InvalidShape.unless(buffers.map(<[T]>::len) == self.shape.lengths()?, message)
+    pub(crate) fn check_lengths<T>(&self, buffers: Pair<&[T]>, fault: Fault) -> Checked {
+        self.shape.check()?;
+        require!(buffers.map(<[T]>::len) == self.shape.whole(), fault);
+        Ok(())
     }
 
     /// Checks the batch, and that X or A alone has the right length and is finite.
     pub(crate) fn check_part<T: Real>(&self, side: Side, values: &[T]) -> Result {
         let fits = self.shape.has(side) && values.len() == self.shape.lengths()?[side];
-        Status::InvalidShape.unless(fits, WRONG_LENGTH)?;
+        require!(fits, WRONG_LENGTH);
         self.check_sizes()?;
-        check_finite(side, values)
+        Ok(check_finite(side, values)?)
     }
 
     /// Checks that each graph is finite, zero on its padding and, if undirected, symmetric.
@@ -184,38 +200,50 @@ impl<'a> Batch<'a> {
         })
     }
 
-    fn check_graph<T: Real>(&self, Pair { x, adj }: Pair<&[T]>, n: usize) -> Result {
-        let data = |holds, message| Status::InvalidData.unless(holds, message);
+    fn check_graph<T: Real>(&self, Pair { x, adj }: Pair<&[T]>, n: usize) -> Checked {
         let zero_from =
             |values: &[T], at| all(values.get(at..).unwrap_or_default(), |value| value == T::ZERO);
         let padded = self.shape.nodes.max(1);
         check_finite(Side::X, x)?;
         check_finite(Side::Adj, adj)?;
-        data(zero_from(x, n * self.shape.features), c"x: padding must be 0")?;
+        require!(InvalidData, zero_from(x, n * self.shape.features), "x: padding must be 0");
         let mut rows = adj.chunks_exact(padded).enumerate();
-        data(
+        require!(
+            InvalidData,
             rows.all(|(i, row)| zero_from(row, if i < n { n } else { 0 })),
-            c"adj: padding must be 0",
-        )?;
+            "adj: padding must be 0",
+        );
         if self.shape.edges == Edges::Undirected {
             let hollow = (0..n).all(|i| adj.get(i * padded + i) == Some(&T::ZERO));
-            data(hollow, c"adj: the diagonal must be 0, unless it is directed")?;
-            data(is_symmetric(adj, n, padded), c"adj: must be symmetric, unless it is directed")?;
+            require!(InvalidData, hollow, "adj: the diagonal must be 0, unless it is directed");
+            require!(
+                InvalidData,
+                is_symmetric(adj, n, padded),
+                "adj: must be symmetric, unless it is directed"
+            );
         }
         Ok(())
     }
 }
 
-const WRONG_LENGTH: &CStr = c"x, adj: their lengths do not match the shape";
+pub(crate) const WRONG_LENGTH: Fault =
+    fault!(InvalidShape, "x, adj: their lengths do not match the shape");
+pub(crate) const WRONG_OUT: Fault =
+    fault!(InvalidShape, "out: the lengths do not match the state's");
+pub(crate) const WRONG_NOISE: Fault =
+    fault!(InvalidShape, "noise: the lengths do not match the state's");
 
 /// Like `Iterator::all`, with no early exit to keep it from being vectorised.
 fn all<T: Copy>(values: &[T], holds: impl Fn(T) -> bool) -> bool {
     values.iter().fold(true, |all, &value| all & holds(value))
 }
 
-fn check_finite<T: Real>(side: Side, values: &[T]) -> Result {
-    let message = Pair { x: c"x: holds NaN or infinity", adj: c"adj: holds NaN or infinity" };
-    Status::InvalidData.unless(all(values, T::is_finite), message[side])
+fn check_finite<T: Real>(side: Side, values: &[T]) -> Checked {
+    match side {
+        _ if all(values, T::is_finite) => Ok(()),
+        Side::X => Err(fault!(InvalidData, "x: holds NaN or infinity")),
+        Side::Adj => Err(fault!(InvalidData, "adj: holds NaN or infinity")),
+    }
 }
 
 /// Whether the first `n` rows and columns equal their transpose, with NaN equal to NaN. It goes in

@@ -1,7 +1,7 @@
 //! The prior, and the forward corruption z = mean * data + std * w with masked, symmetric noise.
 
-use crate::batch::Batch;
-use crate::error::{Error, Result, Status, require};
+use crate::batch::{Batch, WRONG_NOISE};
+use crate::error::{INTERNAL, Result};
 use crate::kernel::{Affine, Update};
 use crate::noise::{Purpose, Stream};
 use crate::pair::{Pair, Side};
@@ -34,27 +34,28 @@ impl Corruption<'_> {
             Self::Continuous { process, t } => {
                 for side in batch.shape.sides() {
                     process[side].check()?;
-                    require(
+                    require!(
                         process[side].is_generative(),
-                        c"process: needs a score SDE or a bridge",
-                    )?;
+                        "process: needs a score SDE or a bridge",
+                    );
                 }
-                require(t.iter().all(|t| (0.0..=1.0).contains(t)), c"t: must be from 0 to 1")?;
+                require!(t.iter().all(|t| (0.0..=1.0).contains(t)), "t: must be from 0 to 1");
                 t.len()
             }
             Self::Discrete { betas, steps } => {
-                require(
+                require!(
                     betas.iter().all(|beta| (0.0..=1.0).contains(beta)),
-                    c"betas: must be from 0 to 1",
-                )?;
-                require(
+                    "betas: must be from 0 to 1",
+                );
+                require!(
                     steps.iter().all(|&k| (k as usize) < betas.len()),
-                    c"steps: past the last beta",
-                )?;
+                    "steps: past the last beta",
+                );
                 steps.len()
             }
         };
-        Status::InvalidShape.unless(count == batch.shape.graphs, c"t, steps: give one a graph")
+        require!(InvalidShape, count == batch.shape.graphs, "t, steps: give one a graph");
+        Ok(())
     }
 
     /// A graph's time or step, and the (mean, std) of its X and A.
@@ -107,11 +108,11 @@ pub fn corrupt<T: Real>(
     mut noise: Pair<&mut [T]>,
 ) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::best())?;
-    batch.check_lengths(noise.view(), c"noise: the lengths do not match the state's")?;
+    batch.check_lengths(noise.view(), WRONG_NOISE)?;
     corruption.check(batch)?;
     batch.check_graphs(state.view())?;
     for graph in 0..batch.shape.graphs {
-        let (time, marginal) = corruption.at(graph).ok_or(Error::INTERNAL)?;
+        let (time, marginal) = corruption.at(graph).ok_or(INTERNAL)?;
         let mut stream = Stream::derive(seed, batch.index(graph), Purpose::Corruption, time);
         for side in batch.shape.sides() {
             draw(&mut passes, batch, (side, graph), noise[side], 1.0, &mut stream)?;

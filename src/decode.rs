@@ -2,7 +2,7 @@
 
 use crate::batch::{Batch, Edges};
 use crate::control::increasing;
-use crate::error::{Result, Status, require};
+use crate::error::Result;
 use crate::pair::Side;
 use crate::simd::Real;
 
@@ -39,19 +39,19 @@ pub enum NodeRule {
 /// graph's diagonal.
 pub fn edges<T: Real>(rule: EdgeRule, batch: &Batch, adj: &[T], levels: &mut [u8]) -> Result {
     batch.check_part(Side::Adj, adj)?;
-    Status::InvalidShape.unless(levels.len() == adj.len(), c"levels: needs adj's length")?;
+    require!(InvalidShape, levels.len() == adj.len(), "levels: needs adj's length");
     let single;
     let cuts = match rule {
         EdgeRule::Threshold(cut) | EdgeRule::Sigmoid(cut) => {
             let logit = matches!(rule, EdgeRule::Sigmoid(_));
-            require(!logit || cut > 0.0 && cut < 1.0, c"threshold: must be between 0 and 1")?;
+            require!(!logit || cut > 0.0 && cut < 1.0, "threshold: must be between 0 and 1");
             single = [if logit { libm::log(cut / (1.0 - cut)) } else { cut }];
             &single
         }
         EdgeRule::Levels(cuts) => cuts,
     };
     let countable = (1..=255).contains(&cuts.len()) && increasing(cuts);
-    require(countable, c"threshold, cuts: give 1 to 255 finite, increasing numbers")?;
+    require!(countable, "threshold, cuts: give 1 to 255 finite, increasing numbers");
     levels.fill(0);
     for &cut in cuts {
         levels
@@ -75,8 +75,7 @@ pub fn edges<T: Real>(rule: EdgeRule, batch: &Batch, adj: &[T], levels: &mut [u8
 pub fn nodes<T: Real>(rule: NodeRule, batch: &Batch, x: &[T], classes: &mut [i32]) -> Result {
     batch.check_part(Side::X, x)?;
     let (nodes, features) = (batch.shape.nodes.max(1), batch.shape.features.max(1));
-    Status::InvalidShape
-        .unless(classes.len() == x.len() / features, c"classes: needs one entry a node")?;
+    require!(InvalidShape, classes.len() == x.len() / features, "classes: needs one entry a node");
     for (graph, classes) in classes.chunks_exact_mut(nodes).enumerate() {
         classes.fill(NO_CLASS);
         let rows = batch.block(x, Side::X, graph).chunks_exact(features).take(batch.nodes(graph));

@@ -58,48 +58,91 @@ pub struct Error {
 /// The result of any call that can fail.
 pub type Result<T = ()> = core::result::Result<T, Error>;
 
-/// The ways in which a running graph can freeze. A graph remembers only the status.
-const FAILURES: [(Status, &CStr); 5] = [
-    (Status::NotFinite, c"NaN or infinity in the model's output, its g or noise, or the state"),
-    (Status::Overflow, c"the state overflows: take shorter steps, or use f64"),
-    (Status::TooStiff, c"the drift is too stiff: allow more evaluations, or split the span"),
-    (Status::StepLimit, c"max_steps reached before the end: raise it, or take longer steps"),
-    (Status::ClockStalled, c"the step is too short to move the clock: move start nearer to 0"),
-];
+/// An error that names no graph. It is one pointer, so passing it on costs no code or stack.
+pub(crate) type Fault = &'static Cause;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Cause {
+    pub status: Status,
+    pub message: &'static CStr,
+}
+
+/// The result of an inner call that can fail.
+pub(crate) type Checked<T = ()> = core::result::Result<T, Fault>;
+
+/// A [`Fault`]. Its text is a static of its own, which the linker drops with the code that uses it.
+macro_rules! fault {
+    ($status:ident, $text:expr) => {{
+        static TEXT: [u8; $text.len() + 1] =
+            *concat!($text, "\0").as_bytes().first_chunk().unwrap();
+        const FAULT: $crate::error::Fault =
+            &$crate::error::Cause::new($crate::error::Status::$status, &TEXT);
+        FAULT
+    }};
+}
+
+/// Returns a [`Fault`] unless the condition holds. Write it so that NaN fails it. The status is
+/// `InvalidOption` unless another is named.
+macro_rules! require {
+    ($holds:expr, $text:literal $(,)?) => {
+        require!(InvalidOption, $holds, $text)
+    };
+    ($holds:expr, $fault:expr $(,)?) => {
+        if $holds { Ok(()) } else { Err($fault) }?
+    };
+    ($status:ident, $holds:expr, $text:literal $(,)?) => {
+        require!($holds, fault!($status, $text))
+    };
+}
+
+/// Inner loops return `None` where they would otherwise index out of bounds. Set-up rules that
+/// out, so this is only ever seen after a fault in the library.
+pub(crate) const INTERNAL: Fault = fault!(Internal, "internal error in dvs");
+
+pub(crate) const NOT_FINITE: Fault =
+    fault!(NotFinite, "NaN or infinity in the model's output, its g or noise, or the state");
+pub(crate) const OVERFLOW: Fault =
+    fault!(Overflow, "the state overflows: take shorter steps, or use f64");
+pub(crate) const TOO_STIFF: Fault =
+    fault!(TooStiff, "the drift is too stiff: allow more evaluations, or split the span");
+pub(crate) const STEP_LIMIT: Fault =
+    fault!(StepLimit, "max_steps reached before the end: raise it, or take longer steps");
+pub(crate) const CLOCK_STALLED: Fault =
+    fault!(ClockStalled, "the step is too short to move the clock: move start nearer to 0");
+
+/// Why a graph froze, from the status number that it remembers.
+pub(crate) fn failure(status: i32) -> Option<Fault> {
+    const ALL: &[Fault] = &[NOT_FINITE, OVERFLOW, TOO_STIFF, STEP_LIMIT, CLOCK_STALLED];
+    ALL.iter().copied().find(|known| known.status as i32 == status)
+}
 
 impl Error {
-    /// Inner loops return `None` where they would otherwise index out of bounds. Set-up rules
-    /// that out, so this is only ever seen after a fault in the library.
-    pub(crate) const INTERNAL: Self = Self::new(Status::Internal, c"internal error in dvs");
-
     /// What a drift or hook returns to pause a run.
-    pub const STOPPED: Self = Self::new(Status::Stopped, c"stopped by a callback");
+    pub const STOPPED: Self = fault!(Stopped, "stopped by a callback").error();
+}
 
-    pub(crate) const fn new(status: Status, message: &'static CStr) -> Self {
-        Self { status, message, graph: None, time: None }
+impl Cause {
+    /// It only runs at compile time.
+    pub const fn new(status: Status, text: &'static [u8]) -> Self {
+        let Ok(message) = CStr::from_bytes_with_nul(text) else { unreachable!() };
+        Self { status, message }
     }
 
-    /// The error of a graph that froze with this status number.
-    pub(crate) fn failure(status: i32) -> Self {
-        let known = FAILURES.iter().find(|(known, _)| *known as i32 == status);
-        known.map_or(Self::INTERNAL, |&(status, message)| Self::new(status, message))
+    pub const fn error(&self) -> Error {
+        Error { status: self.status, message: self.message, graph: None, time: None }
     }
 
-    pub(crate) fn in_graph(self, graph: usize) -> Self {
-        Self { graph: Some(graph), ..self }
+    pub fn in_graph(&self, graph: usize) -> Error {
+        Error { graph: Some(graph), ..self.error() }
     }
 }
 
-impl Status {
-    /// Fails with this status and `message` unless `holds`.
-    pub(crate) fn unless(self, holds: bool, message: &'static CStr) -> Result {
-        if holds { Ok(()) } else { Err(Error::new(self, message)) }
+impl From<Fault> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(fault: Fault) -> Self {
+        fault.error()
     }
-}
-
-/// Refuses an option unless `holds`. Write the condition so that NaN fails it.
-pub(crate) fn require(holds: bool, message: &'static CStr) -> Result {
-    Status::InvalidOption.unless(holds, message)
 }
 
 /// Whether `value` is finite and above zero.

@@ -28,12 +28,14 @@
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
 
+#[macro_use]
+mod error;
+
 mod arena;
 mod batch;
 mod control;
 pub mod corrupt;
 pub mod decode;
-mod error;
 #[cfg(feature = "ffi")]
 pub mod ffi;
 #[cfg(feature = "gdss")]

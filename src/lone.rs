@@ -1,9 +1,9 @@
 //! The pieces of a step, for callers that own their time loop. A
 //! [`Controller`](crate::Controller) is the third piece.
 
-use crate::batch::Batch;
+use crate::batch::{Batch, WRONG_OUT};
 use crate::control::variation_score;
-use crate::error::{Error, Result, Status, non_negative, positive, require};
+use crate::error::{OVERFLOW, Result, non_negative, positive};
 use crate::kernel::{Affine, Move, Query, Reading, Update};
 use crate::noise::{LARGEST_DRAW, Stream};
 use crate::pair::{Pair, Side};
@@ -14,7 +14,7 @@ use crate::simd::{Level, Real};
 use crate::solver::{Solver, Step};
 
 fn check_fits<T: Real>(update: Update, size: f64, graph: usize) -> Result {
-    let overflow = Error::failure(Status::Overflow as i32).in_graph(graph);
+    let overflow = OVERFLOW.in_graph(graph);
     if Move::plain(update).fits::<T>(size, LARGEST_DRAW * update.noise) {
         Ok(())
     } else {
@@ -36,23 +36,22 @@ pub fn step<T: Real>(
     streams: &mut [Stream],
 ) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::new(options.instruction_set)?)?;
-    batch.check_lengths(out, c"out: the lengths do not match the state's")?;
-    Status::InvalidShape
-        .unless(streams.len() == batch.shape.graphs, c"streams: give one a graph")?;
+    batch.check_lengths(out, WRONG_OUT)?;
+    require!(InvalidShape, streams.len() == batch.shape.graphs, "streams: give one a graph");
     options.check_method(&batch.shape)?;
-    require(s.is_finite() && non_negative(dt), c"s, dt: must be finite, with dt 0 or more")?;
+    require!(s.is_finite() && non_negative(dt), "s, dt: must be finite, with dt 0 or more");
     let whole_run =
         options.pooled == Some(true) || options.given_noise || options.corrector_steps > 0;
-    require(!whole_run, c"pooled, given_noise, corrector_steps: need a sampler")?;
+    require!(!whole_run, "pooled, given_noise, corrector_steps: need a sampler");
     let remembers = matches!(options.solver, Solver::HeunQuietTrial | Solver::Averaged);
-    require(!remembers, c"solver: this one needs a sampler, to remember its noise")?;
+    require!(!remembers, "solver: this one needs a sampler, to remember its noise");
     for process in batch.shape.sides().map(|side| options.process[side]) {
-        require(process != Process::Drift(Schedule::Given), c"schedule: pass g as a constant")?;
+        require!(process != Process::Drift(Schedule::Given), "schedule: pass g as a constant");
         let inside = (0.0..1.0).contains(&s) && s + dt <= 1.0;
-        require(
+        require!(
             inside || !process.is_generative(),
-            c"s, dt: a score SDE or a bridge runs within 0 to 1",
-        )?;
+            "s, dt: a score SDE or a bridge runs within 0 to 1",
+        );
     }
     batch.check_graphs(state.view())?;
     let at = options.process.map(|process| process.at(s, 0.0, options.probability_flow));
@@ -88,11 +87,14 @@ pub fn heun_correct<T: Real>(
     drifts: [Pair<&[T]>; 2],
 ) -> Result {
     let mut passes = Passes::new(batch, state.view(), Level::best())?;
-    require(non_negative(dt), c"dt: must be 0 or more")?;
+    require!(non_negative(dt), "dt: must be 0 or more");
     let mut unused = Stream::new(0, 0);
     for writes in [false, true] {
         for (drift, weight) in drifts.into_iter().zip([-dt / 2.0, dt / 2.0]) {
-            batch.check_lengths(drift, c"drift: the lengths do not match the state's")?;
+            batch.check_lengths(
+                drift,
+                fault!(InvalidShape, "drift: the lengths do not match the state's"),
+            )?;
             let update = Update { change: Affine::OUTPUT.times(weight), ..Update::default() };
             for part @ (side, graph) in batch.parts() {
                 if writes {
@@ -121,10 +123,13 @@ pub fn variation<T: Real>(
     scores: &mut [[f64; 2]],
 ) -> Result {
     let mut passes = Passes::new(batch, drift, Level::best())?;
-    batch.check_lengths(previous, c"previous: the lengths do not match the drift's")?;
-    Status::InvalidShape.unless(scores.len() == batch.shape.graphs, c"scores: give two a graph")?;
-    require(non_negative(g.x) && non_negative(g.adj), c"g: must be 0 or more")?;
-    require(positive(eps_num), c"eps_num: must be above 0")?;
+    batch.check_lengths(
+        previous,
+        fault!(InvalidShape, "previous: the lengths do not match the drift's"),
+    )?;
+    require!(InvalidShape, scores.len() == batch.shape.graphs, "scores: give two a graph");
+    require!(non_negative(g.x) && non_negative(g.adj), "g: must be 0 or more");
+    require!(positive(eps_num), "eps_num: must be above 0");
     let query = Query { drift: Affine { state: -1.0, output: 1.0 }, ..Query::default() };
     let mut unused = Stream::new(0, 0);
     for (graph, score) in scores.iter_mut().enumerate() {

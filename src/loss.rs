@@ -1,8 +1,8 @@
 //! The denoising score matching loss.
 
-use crate::batch::Batch;
+use crate::batch::{Batch, WRONG_NOISE, WRONG_OUT};
 use crate::corrupt::Corruption;
-use crate::error::{Error, Result, Status, non_negative, require};
+use crate::error::{INTERNAL, NOT_FINITE, Result, non_negative};
 use crate::kernel::Query;
 use crate::noise::Stream;
 use crate::pair::Pair;
@@ -44,17 +44,17 @@ pub fn score_matching<T: Real>(
 ) -> Result<Pair<f64>> {
     let &Example { t, noisy, noise, out } = example;
     let mut passes = Passes::new(batch, noisy, Level::best())?;
-    batch.check_lengths(noise, c"noise: the lengths do not match the state's")?;
-    batch.check_lengths(out, c"out: the lengths do not match the state's")?;
+    batch.check_lengths(noise, WRONG_NOISE)?;
+    batch.check_lengths(out, WRONG_OUT)?;
     Corruption::Continuous { process: *process, t }.check(batch)?;
     let (mut loss, mut unused) = (Pair::both(0.0), Stream::new(0, 0));
     for (side, graph) in batch.parts() {
-        require(
+        require!(
             matches!(process[side], Process::Score(..)),
-            c"process: the loss needs a score SDE",
-        )?;
-        let at = process[side].at(1.0 - t.get(graph).ok_or(Error::INTERNAL)?, 0.0, false);
-        require(at.variance > 0.0, c"t: must be above 0")?;
+            "process: the loss needs a score SDE",
+        );
+        let at = process[side].at(1.0 - t.get(graph).ok_or(INTERNAL)?, 0.0, false);
+        require!(at.variance > 0.0, "t: must be above 0");
         let lambda = match weighting[side] {
             Weighting::Variance => at.variance,
             Weighting::Likelihood => at.diffusion,
@@ -62,13 +62,13 @@ pub fn score_matching<T: Real>(
                 own.get(graph).filter(|_| own.len() == t.len()).map_or(-1.0, |own| *own)
             }
         };
-        require(non_negative(lambda), c"weights: give one a graph, 0 or more")?;
+        require!(non_negative(lambda), "weights: give one a graph, 0 or more");
         let score = Some((at.score.times(libm::sqrt(at.variance)), 1.0));
         let (inputs, query) =
             ([noisy[side], out[side], noise[side]], Query { score, ..Query::default() });
         let residual = passes.read((side, graph), inputs, &query, &mut unused)?.score;
         if !residual.is_finite() {
-            return Err(Error::failure(Status::NotFinite as i32).in_graph(graph));
+            return Err(NOT_FINITE.in_graph(graph));
         }
         loss[side] += lambda / at.variance * residual;
     }

@@ -1,7 +1,7 @@
 //! The kernel's passes on single graphs of a batch, for calls that have no workspace.
 
 use crate::batch::Batch;
-use crate::error::{Error, Result, Status};
+use crate::error::{INTERNAL, NOT_FINITE, Result};
 use crate::kernel::{CHUNK, Extras, Move, Part, Query, Reading, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side};
@@ -50,8 +50,8 @@ impl<'a, T: Real> Passes<'a, T> {
         let z = self.batch.block(z, side, graph);
         let extras = Extras { noise: self.batch.block(noise, side, graph), ..Extras::NONE };
         let mut reading = Reading::default();
-        self.part(at, out, &extras).read(z, query, stream, &mut reading).ok_or(Error::INTERNAL)?;
-        let not_finite = || Error::failure(Status::NotFinite as i32).in_graph(graph);
+        self.part(at, out, &extras).read(z, query, stream, &mut reading).ok_or(INTERNAL)?;
+        let not_finite = || NOT_FINITE.in_graph(graph);
         if reading.is_finite() { Ok(reading) } else { Err(not_finite()) }
     }
 
@@ -65,6 +65,7 @@ impl<'a, T: Real> Passes<'a, T> {
     ) -> Result {
         let z = self.batch.block_mut(z, side, graph);
         let written = self.part(at, out, &Extras::NONE).write(z, &Move::plain(update), stream);
-        written.map(drop).ok_or(Error::INTERNAL)
+        written.ok_or(INTERNAL)?;
+        Ok(())
     }
 }

@@ -34,7 +34,7 @@ impl Constants {
     }
 
     /// One adaptive step from the V of X and of A.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, smoothed: &mut [f64; 2], variation: [f64; 2]) -> f64 {
         let bottleneck = self.smooth(smoothed, variation, CAP * self.kappa_ref);
         (self.dt_base * self.stretch(self.kappa_ref, bottleneck))

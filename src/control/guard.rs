@@ -7,7 +7,7 @@
 use libm::sqrt;
 
 use super::{Memory, Observation};
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, TOO_STIFF};
 use crate::simd::Vector;
 
 /// A step is at most this fraction of the time scale.
@@ -55,7 +55,7 @@ impl Modes {
 
 /// The longest step that keeps the run stable.
 #[inline]
-pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) -> Result<f64> {
+pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) -> Checked<f64> {
     let floor = FLOOR * span;
     if memory.steps == 0 {
         return Ok(floor);
@@ -72,7 +72,7 @@ pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) 
         memory.scale = wanted.at_least(floor).at_most(span);
     }
     if memory.strikes > STRIKES {
-        return Err(Error::failure(Status::TooStiff as i32));
+        return Err(TOO_STIFF);
     }
     Ok(if memory.scale > 0.0 { memory.scale } else { span })
 }
@@ -82,12 +82,8 @@ const UNSTABLE: f64 = 2.05;
 const UNSTABLE_STRIKES: u32 = 5;
 
 /// Under a budget steps cannot shorten, so a run whose steps of `dt` stay unstable fails.
-pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Result {
+pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Checked {
     let unstable = seen.moved > 0.0 && dt > UNSTABLE * sqrt(seen.moved / seen.changed);
     memory.strikes = if unstable { memory.strikes.saturating_add(1) } else { 0 };
-    if memory.strikes < UNSTABLE_STRIKES {
-        Ok(())
-    } else {
-        Err(Error::failure(Status::TooStiff as i32))
-    }
+    if memory.strikes < UNSTABLE_STRIKES { Ok(()) } else { Err(TOO_STIFF) }
 }

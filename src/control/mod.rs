@@ -7,14 +7,16 @@ mod presets;
 mod settings;
 
 use bytemuck::{Pod, Zeroable};
+use settings::OPEN;
 
 pub use dvs::variation_score;
 pub(crate) use guard::Modes;
 pub use presets::Preset;
 pub use settings::{Dvs, MAX_RANGES};
 
-use crate::error::{Error, Result, Status, positive, require};
+use crate::error::{CLOCK_STALLED, Checked, Result, positive};
 use crate::process::power;
+use crate::simd::Vector;
 
 /// How step lengths are chosen.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,12 +83,24 @@ pub(crate) enum Ending {
     Noiseless,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 enum Rule<'a> {
-    Dvs { constants: dvs::Constants, guarded: bool },
-    Budget { constants: dvs::Constants, ending: Ending },
+    Dvs { guarded: bool },
+    Budget { ending: Ending },
     Grid { rho: f64 },
     Times(&'a [f64]),
+}
+
+/// What a controller is made from.
+pub(crate) struct Brief<'b, 'a> {
+    pub control: &'b Control<'a>,
+    /// A row of Table 7, and its gamma for the solver if that is published.
+    pub preset: Option<(&'b Preset, Option<f64>)>,
+    pub start: f64,
+    pub end: f64,
+    /// Whether the number of steps is fixed.
+    pub counted: bool,
+    pub ending: Ending,
 }
 
 /// A [`Control`], checked and with its defaults filled in. It comes from
@@ -94,73 +108,83 @@ enum Rule<'a> {
 #[derive(Clone, Debug)]
 pub struct Controller<'a> {
     rule: Rule<'a>,
+    constants: dvs::Constants,
     span: f64,
     pub(crate) end: f64,
+    /// A run is over from this time on.
+    over: f64,
 }
 
 impl<'a> Controller<'a> {
-    /// A controller for the span from `start` to `end`. `counted` says that the number of steps is
-    /// fixed.
-    pub(crate) fn new(
-        control: &Control<'a>,
-        (start, end): (f64, f64),
-        counted: bool,
-        ending: Ending,
-    ) -> Result<Self> {
-        let span = end - start;
-        require(positive(span), c"start, end: must be finite, with end after start")?;
-        let rule = match control {
-            Control::Dvs(settings) if counted => {
-                Rule::Budget { constants: settings.resolve(span, true)?, ending }
+    /// It is not to be used until [`check`](Self::check) has passed.
+    pub(crate) fn new(brief: &Brief<'_, 'a>) -> Self {
+        let &Brief { control, preset, start, end, counted, ending } = brief;
+        let (span, raw) = (end - start, ending == Ending::Raw);
+        let (settings, rule): (&Dvs, _) = match control {
+            Control::Dvs(settings) if counted => (settings, Rule::Budget { ending }),
+            Control::Dvs(settings) => (
+                settings,
+                Rule::Dvs { guarded: raw && preset.is_none() && settings.has_default_bounds() },
+            ),
+            &Control::Grid { rho } => (&OPEN, Rule::Grid { rho }),
+            Control::Times(times) => (&OPEN, Rule::Times(times)),
+        };
+        let constants =
+            settings.resolve(span, preset.map(|(row, gamma)| (row, gamma.unwrap_or_default())));
+        let over = if let Rule::Dvs { .. } = rule { end - constants.eps_bound } else { end };
+        Self { rule, constants, span, end, over }
+    }
+
+    pub(crate) fn check(&self, &Brief { control, preset, counted, .. }: &Brief) -> Checked {
+        require!(positive(self.span), "start, end: must be finite, with end after start");
+        match control {
+            Control::Dvs(settings) => {
+                require!(
+                    settings.gamma.is_some() || preset.is_none_or(|(_, gamma)| gamma.is_some()),
+                    "gamma: not published for this preset and solver, so give it"
+                );
+                require!(
+                    !counted || preset.is_none() && settings.suits_a_budget(),
+                    "kappa_ref, dt_base, dt_min, dt_max, eps_bound, preset: evaluations or steps sets these"
+                );
+                return settings.check(&self.constants, self.span);
             }
-            Control::Dvs(settings) => Rule::Dvs {
-                constants: settings.resolve(span, false)?,
-                guarded: ending == Ending::Raw && settings.has_default_bounds(),
-            },
             &Control::Grid { rho } => {
-                require(positive(rho), c"rho: must be above 0")?;
-                require(counted, c"steps, evaluations: a grid needs one of the two")?;
-                Rule::Grid { rho }
+                require!(positive(rho), "rho: must be above 0");
+                require!(counted, "steps, evaluations: a grid needs one of the two");
             }
             Control::Times(times) => {
-                require(!counted, c"steps, evaluations: cannot be given with times")?;
-                require(increasing(times), c"times: must be finite and increasing")?;
-                Rule::Times(times)
+                require!(!counted, "steps, evaluations: cannot be given with times");
+                require!(increasing(times), "times: must be finite and increasing");
             }
-        };
-        Ok(Self { rule, span, end })
+        }
+        require!(preset.is_none(), "preset: needs the DVS control");
+        Ok(())
     }
 
     /// The eps_num of Eq. 13.
+    #[inline]
     pub fn eps_num(&self) -> f64 {
-        match &self.rule {
-            Rule::Dvs { constants, .. } | Rule::Budget { constants, .. } => constants.eps_num,
-            _ => settings::EPS_NUM / self.span,
-        }
+        self.constants.eps_num
     }
 
     /// Whether a run whose clock shows `s` is over.
+    #[inline]
     pub fn is_over(&self, s: f64) -> bool {
-        match &self.rule {
-            Rule::Dvs { constants, .. } => s >= self.end - constants.eps_bound,
-            _ => s >= self.end,
-        }
+        s >= self.over
     }
 
     /// The time at which the next step ends: after `seen.s`, and never past the end.
     ///
     /// Where the number of steps is fixed, `steps_left` counts this one and those after it.
     pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
-        self.next_with_modes(memory, seen, &Modes::UNKNOWN, steps_left)
+        Ok(self.next_with_modes(memory, seen, &Modes::UNKNOWN, steps_left)?)
     }
 
     /// Whether it reads more of an [`Observation`] than the clock and V.
     #[inline]
     pub(crate) fn is_guarded(&self) -> bool {
-        matches!(
-            self.rule,
-            Rule::Dvs { guarded: true, .. } | Rule::Budget { ending: Ending::Raw, .. }
-        )
+        matches!(self.rule, Rule::Dvs { guarded: true } | Rule::Budget { ending: Ending::Raw })
     }
 
     #[inline(always)]
@@ -170,10 +194,10 @@ impl<'a> Controller<'a> {
         seen: &Observation,
         modes: &Modes,
         steps_left: u32,
-    ) -> Result<f64> {
-        let (s, left) = (seen.s, self.end - seen.s);
+    ) -> Checked<f64> {
+        let (constants, s, left) = (&self.constants, seen.s, self.end - seen.s);
         let wanted = match &self.rule {
-            Rule::Budget { constants, ending } => {
+            Rule::Budget { ending } => {
                 let rho = if *ending == Ending::Noiseless { budget::TAPER } else { 1.0 };
                 let dt = budget::step(constants, memory, seen, (left, steps_left, rho));
                 if *ending == Ending::Raw {
@@ -181,14 +205,14 @@ impl<'a> Controller<'a> {
                 }
                 s + dt
             }
-            Rule::Dvs { constants, guarded } => {
+            Rule::Dvs { guarded } => {
                 let adapts = memory.steps > 0 && constants.is_active(s);
                 let dt = match adapts {
                     true => constants.step(&mut memory.smoothed, seen.variation),
                     false => constants.dt_base,
                 };
                 s + if *guarded {
-                    dt.min(guard::limit(memory, seen, modes, self.span)?)
+                    dt.at_most(guard::limit(memory, seen, modes, self.span)?)
                 } else {
                     dt
                 }
@@ -198,7 +222,7 @@ impl<'a> Controller<'a> {
         };
         memory.steps = memory.steps.saturating_add(1);
         let next = land(s, wanted, self.end);
-        if next > s { Ok(next) } else { Err(Error::failure(Status::ClockStalled as i32)) }
+        if next > s { Ok(next) } else { Err(CLOCK_STALLED) }
     }
 }
 

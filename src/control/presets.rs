@@ -1,8 +1,5 @@
 //! Table 7 of the DVS paper.
 
-use super::settings::{ALPHA, BETA, DT_BASE, DT_MAX, DT_MIN, Dvs, EPS_BOUND, EPS_NUM};
-use crate::error::{Result, require};
-
 /// One row of Table 7.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preset {
@@ -45,22 +42,8 @@ impl Preset {
         Self::ALL.iter().find(|preset| preset.name.as_bytes() == name)
     }
 
-    /// Fills every constant that `given` leaves open from this row and Table 6.
-    pub(crate) fn complete(&self, given: &Dvs, heun: bool) -> Result<Dvs> {
-        let gamma = given.gamma.or(if heun { self.gamma_heun } else { self.gamma_euler });
-        require(gamma.is_some(), c"gamma: not published for this preset and solver, so give it")?;
-        let active = if given.active.is_empty() { self.active } else { &given.active };
-        Ok(Dvs {
-            alpha: given.alpha.or(Some(ALPHA)),
-            beta: given.beta.or(Some(BETA)),
-            gamma,
-            kappa_ref: given.kappa_ref.or(Some(self.kappa_ref)),
-            dt_base: given.dt_base.or(Some(DT_BASE)),
-            dt_min: given.dt_min.or(Some(DT_MIN)),
-            dt_max: given.dt_max.or(Some(DT_MAX)),
-            eps_num: given.eps_num.or(Some(EPS_NUM)),
-            eps_bound: given.eps_bound.or(Some(EPS_BOUND)),
-            active: heapless::Vec::from_slice(active).unwrap_or_default(),
-        })
+    /// gamma for a solver, if it is published.
+    pub(crate) fn gamma(&self, heun: bool) -> Option<f64> {
+        if heun { self.gamma_heun } else { self.gamma_euler }
     }
 }

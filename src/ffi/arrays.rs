@@ -2,7 +2,7 @@
 
 use super::pointers::{Borrows, member, object};
 use crate::batch::{Batch, Edges, Shape};
-use crate::error::Result;
+use crate::error::Checked;
 use crate::pair::Pair;
 use crate::sampler::{Arrays, Progress};
 
@@ -50,13 +50,14 @@ pub struct dvs_arrays<T> {
 
 impl dvs_batch {
     #[inline(never)]
-    pub(super) unsafe fn read<'a>(from: *const Self, borrows: &mut Borrows) -> Result<Batch<'a>> {
+    pub(super) unsafe fn read<'a>(from: *const Self, borrows: &mut Borrows) -> Checked<Batch<'a>> {
         let &Self { graphs, nodes, features, edges, node_counts, first_index, indices } =
             object(from, field!("batch"))?;
         let all = [Edges::Undirected, Edges::Directed, Edges::Absent];
-        let edges = member(&all, |one| one as u32, edges, c"edges: not a dvs_edges")?;
+        let edges =
+            member(&all, |one| one as u32, edges, fault!(InvalidOption, "edges: not a dvs_edges"))?;
         let shape = Shape { graphs, nodes, features, edges };
-        shape.lengths()?;
+        shape.check()?;
         let node_counts = borrows.read_optional(node_counts, graphs, field!("node_counts"))?;
         let indices = borrows.read_optional(indices, graphs, field!("indices"))?;
         Ok(Batch { shape, node_counts, first_index, indices })
@@ -70,10 +71,10 @@ impl<T> dvs_arrays<T> {
         batch: &Batch,
         snapshots: usize,
         borrows: &mut Borrows,
-    ) -> Result<Arrays<'a, T>> {
-        let (whole, graphs) = (batch.shape.lengths()?, batch.shape.graphs);
+    ) -> Checked<Arrays<'a, T>> {
+        let (whole, graphs) = (batch.shape.whole(), batch.shape.graphs);
         let lengths = if self.per_graph == 0 { batch.shape.per_graph() } else { whole };
-        let mut optional = |x, adj, field| -> Result<_> {
+        let mut optional = |x, adj, field| -> Checked<_> {
             let x = borrows.read_optional(x, lengths.x, field)?;
             Ok(Pair { x, adj: borrows.read_optional(adj, lengths.adj, field)? })
         };

@@ -5,7 +5,6 @@ use super::options::dvs_options;
 use super::pointers::{Borrows, member, object};
 use crate::corrupt::{Corruption, corrupt, prior};
 use crate::decode::{self, EdgeRule, NodeRule};
-use crate::error::require;
 use crate::loss::{Example, Weighting, score_matching};
 use crate::pair::Pair;
 
@@ -115,10 +114,10 @@ export! {
         let borrows = &mut Borrows::default();
         let (batch, cuts) = (dvs_batch::read(batch, borrows)?, borrows.read(cuts, cut_count, field!("cuts"))?);
         let all = [dvs_edge_rule::Levels, dvs_edge_rule::Sigmoid];
-        let rule = match (member(&all, |one| one as u32, rule, c"rule: not a dvs_edge_rule")?, cuts) {
+        let rule = match (member(&all, |one| one as u32, rule, fault!(InvalidOption, "rule: not a dvs_edge_rule"))?, cuts) {
             (dvs_edge_rule::Levels, cuts) => EdgeRule::Levels(cuts),
             (dvs_edge_rule::Sigmoid, &[cut]) => EdgeRule::Sigmoid(cut),
-            (dvs_edge_rule::Sigmoid, _) => return require(false, c"cuts: the sigmoid takes one"),
+            (dvs_edge_rule::Sigmoid, _) => Err(fault!(InvalidOption, "cuts: the sigmoid takes one"))?,
         };
         let length = batch.shape.lengths()?.adj;
         let adj = borrows.read(adj, length, field!("adj"))?;
@@ -131,7 +130,7 @@ export! {
     fn dvs_decode_nodes_f32, dvs_decode_nodes_f64<T>(batch: *const dvs_batch, x: *const T, rule: u32, classes: *mut i32) {
         let borrows = &mut Borrows::default();
         let batch = dvs_batch::read(batch, borrows)?;
-        let rule = member(&[NodeRule::Argmax, NodeRule::FirstAboveHalf], |one| one as u32, rule, c"rule: not a dvs_node_rule")?;
+        let rule = member(&[NodeRule::Argmax, NodeRule::FirstAboveHalf], |one| one as u32, rule, fault!(InvalidOption, "rule: not a dvs_node_rule"))?;
         let x = borrows.read(x, batch.shape.lengths()?.x, field!("x"))?;
         let count = x.len().checked_div(batch.shape.features).unwrap_or(0);
         decode::nodes(rule, &batch, x, borrows.write(classes, count, field!("classes"))?)

@@ -6,7 +6,6 @@ use super::pointers::{Borrows, object};
 use super::process::dvs_process;
 use crate::batch::Shape;
 use crate::control::{Memory, Observation};
-use crate::error::require;
 use crate::lone;
 use crate::noise::{Stream, draw_node_count};
 use crate::pair::Pair;
@@ -21,8 +20,8 @@ export! {
         let (memory, next) = (borrows.one(memory, field!("memory"))?, borrows.one(next, field!("next"))?);
         let plan = Plan::new(&options, Shape::undirected(1, 1, 1), options.end)?;
         let sums = [seen.variation, [seen.moved, seen.changed], memory.smoothed];
-        require(sums.as_flattened().iter().all(|sum| *sum >= 0.0), c"variation, moved, changed, smoothed: must be 0 or more")?;
-        require(seen.s >= options.start, c"s: must not be before start")?;
+        require!(sums.as_flattened().iter().all(|sum| *sum >= 0.0), "variation, moved, changed, smoothed: must be 0 or more");
+        require!(seen.s >= options.start, "s: must not be before start");
         let steps_left = plan.steps_within(plan.allowance()).saturating_sub(memory.steps);
         *next = if plan.controller.is_over(seen.s) { seen.s } else { plan.controller.next(memory, &seen, steps_left)? };
         Ok(())
@@ -92,7 +91,7 @@ export! {
         process.check()?;
         let times = borrows.read(s, count, field!("s"))?;
         let known = |s: &f64| process.g(*s).is_some_and(f64::is_finite) && (!process.is_generative() || (0.0..=1.0).contains(s));
-        require(times.iter().all(known), c"s: the process has no g there")?;
+        require!(times.iter().all(known), "s: the process has no g there");
         for (scales, &s) in borrows.write(scales, count, field!("scales"))?.iter_mut().zip(times) {
             let (mean, std) = process.marginal(s);
             *scales = dvs_scales { g: process.g(s).unwrap_or_default(), mean, std };

@@ -36,16 +36,10 @@ macro_rules! export {
     };
 }
 
-/// The message for a bad pointer in this field.
+/// The fault of a bad pointer in this field.
 macro_rules! field {
     ($name:literal) => {
-        const {
-            let text = concat!($name, ": null, misaligned or overlapping\0");
-            match core::ffi::CStr::from_bytes_with_nul(text.as_bytes()) {
-                Ok(message) => message,
-                Err(_) => unreachable!(),
-            }
-        }
+        fault!(InvalidPointer, concat!($name, ": null, misaligned or overlapping"))
     };
 }
 

@@ -85,9 +85,9 @@ export! {
 export! {
     /// Fills `options` for a dvs_method on this model. `options_size` is `sizeof *options`.
     fn dvs_model_options(model: *const dvs_model, method: u32, options: *mut dvs_options, options_size: usize) {
-        let method = member(&Method::ALL, |one| one as u32, method, c"method: not a dvs_method")?;
+        let method = member(&Method::ALL, |one| one as u32, method, fault!(InvalidOption, "method: not a dvs_method"))?;
         let model = dvs_model::read(model, &mut Borrows::default())?;
-        dvs_options::of_method(&model.options(method)).write(options, options_size)
+        Ok(dvs_options::of_method(&model.options(method)).write(options, options_size)?)
     }
 }
 

@@ -6,9 +6,8 @@ use core::ptr::null;
 
 use super::pointers::{Borrows, member, name, object};
 use super::process::dvs_process;
-use crate::control::{Control, Dvs, Length, Preset};
-use crate::error::{Error, Result, Status, require};
-use crate::pair::Pair;
+use crate::control::{Control, Length, Preset};
+use crate::error::{Checked, INTERNAL};
 use crate::process::Schedule;
 use crate::sampler::Options;
 use crate::simd::InstructionSet;
@@ -150,10 +149,11 @@ impl Default for dvs_options {
     }
 }
 
-fn check_size(size: usize) -> Result {
+fn check_size(size: usize) -> Checked {
     let known = (offset_of!(dvs_options, process_adj)..=size_of::<dvs_options>()).contains(&size)
         && size.is_multiple_of(4);
-    require(known, c"size: pass sizeof *options, from a header no newer than the library")
+    require!(known, "size: pass sizeof *options, from a header no newer than the library");
+    Ok(())
 }
 
 impl dvs_options {
@@ -180,122 +180,128 @@ impl dvs_options {
     }
 
     /// Writes the first `size` bytes.
-    pub(super) unsafe fn write(self, to: *mut Self, size: usize) -> Result {
+    pub(super) unsafe fn write(&self, to: *mut Self, size: usize) -> Checked {
         check_size(size)?;
         object(to.cast::<usize>(), field!("options"))?;
-        to.cast::<u8>()
-            .copy_from_nonoverlapping(core::ptr::from_ref(&Self { size, ..self }).cast(), size);
+        to.cast::<u8>().copy_from_nonoverlapping(core::ptr::from_ref(self).cast(), size);
+        to.cast::<usize>().write(size);
         Ok(())
     }
 
     /// The caller's options, of any release's size.
+    pub(super) unsafe fn read<'a>(
+        from: *const Self,
+        borrows: &mut Borrows,
+    ) -> Checked<Options<'a>> {
+        let mut options = Options::drift(Schedule::Given);
+        Self::read_into(from, borrows, &mut options)?;
+        Ok(options)
+    }
+
+    /// The same, with no second copy of them on the stack. `to` starts as the defaults.
     #[inline(never)]
-    pub(super) unsafe fn read<'a>(from: *const Self, borrows: &mut Borrows) -> Result<Options<'a>> {
+    pub(super) unsafe fn read_into<'a>(
+        from: *const Self,
+        borrows: &mut Borrows,
+        to: &mut Options<'a>,
+    ) -> Checked {
         let size = *object(from.cast::<usize>(), field!("options"))?;
         check_size(size)?;
         let mut c = Self::default();
         core::ptr::from_mut(&mut c).cast::<u8>().copy_from_nonoverlapping(from.cast(), size);
-        let flag = |value: i32, lowest| {
-            let message = c"probability_flow, denoise, pooled, given_noise: must be 0 or 1";
-            require((lowest..=1).contains(&value), message)
-                .map(|()| (value >= 0).then_some(value == 1))
+        to.process.x = c.process_x.to_rust()?;
+        to.process.adj = c.process_adj.to_rust()?;
+        let unknown = fault!(InvalidOption, "solver: not a dvs_solver");
+        to.solver = member(&Solver::ALL, |one| one as u32, c.solver, unknown)?;
+        c.control(borrows, &mut to.control)?;
+        if let Some(name) = name(c.preset) {
+            to.preset = Preset::named(name);
+            require!(
+                to.preset.is_some(),
+                "preset: must be grum/{qm9,zinc250k,planar,sbm} or gdss/{qm9,ego_small,grid,community_small}"
+            );
+        }
+        require!(c.steps == 0 || c.evaluations == 0, "steps, evaluations: give one of the two");
+        to.length = match (c.steps, c.evaluations) {
+            (0, 0) => None,
+            (0, calls) => Some(Length::Evaluations(calls)),
+            (steps, _) => Some(Length::Steps(steps)),
         };
-        let unknown =
-            Error::new(Status::InvalidOption, c"preset: must be grum/{qm9,zinc250k,planar,sbm} or gdss/{qm9,ego_small,grid,community_small}");
-        Ok(Options {
-            process: Pair { x: c.process_x.to_rust()?, adj: c.process_adj.to_rust()? },
-            solver: member(&Solver::ALL, |one| one as u32, c.solver, c"solver: not a dvs_solver")?,
-            control: c.control(borrows)?,
-            preset: name(c.preset).map(|name| Preset::named(name).ok_or(unknown)).transpose()?,
-            length: match (c.steps, c.evaluations) {
-                (0, 0) => None,
-                (steps, 0) => Some(Length::Steps(steps)),
-                (0, calls) => Some(Length::Evaluations(calls)),
-                _ => {
-                    return Err(Error::new(
-                        Status::InvalidOption,
-                        c"steps, evaluations: give one of the two",
-                    ));
-                }
-            },
-            corrector_steps: c.corrector_steps,
-            langevin: Langevin { snr: c.snr, scale_eps: c.scale_eps },
-            probability_flow: flag(c.probability_flow, 0)? == Some(true),
-            denoise: flag(c.denoise, -1)?,
-            pooled: flag(c.pooled, -1)?,
-            start: c.start,
-            end: given(c.end),
-            snapshot_times: borrows.read(
-                c.snapshot_times,
-                c.snapshot_count,
-                field!("snapshot_times"),
-            )?,
-            max_steps: c.max_steps,
-            seed: c.seed,
-            given_noise: flag(c.given_noise, 0)? == Some(true),
-            instruction_set: to_instruction_set(c.instruction_set.try_into().unwrap_or(u32::MAX))?,
-        })
+        require!(
+            matches!(
+                [c.probability_flow, c.given_noise, c.denoise, c.pooled],
+                [0 | 1, 0 | 1, -1..=1, -1..=1]
+            ),
+            "probability_flow, denoise, pooled, given_noise: must be 0 or 1"
+        );
+        (to.probability_flow, to.given_noise) = (c.probability_flow == 1, c.given_noise == 1);
+        to.denoise = (c.denoise >= 0).then_some(c.denoise == 1);
+        to.pooled = (c.pooled >= 0).then_some(c.pooled == 1);
+        (to.corrector_steps, to.max_steps, to.seed) = (c.corrector_steps, c.max_steps, c.seed);
+        to.langevin = Langevin { snr: c.snr, scale_eps: c.scale_eps };
+        (to.start, to.end) = (c.start, given(c.end));
+        to.snapshot_times =
+            borrows.read(c.snapshot_times, c.snapshot_count, field!("snapshot_times"))?;
+        to.instruction_set = to_instruction_set(c.instruction_set.try_into().unwrap_or(u32::MAX))?;
+        Ok(())
     }
 
     /// An option that belongs to another control would be ignored, so it is refused.
-    unsafe fn control<'a>(&self, borrows: &mut Borrows) -> Result<Control<'a>> {
-        let ranges =
-            borrows.read(self.active.cast::<[f64; 2]>(), self.active_count, field!("active"))?;
-        let too_many = Error::new(Status::InvalidOption, c"active: at most 8 ranges");
-        let dvs = Dvs {
-            alpha: given(self.alpha),
-            beta: given(self.beta),
-            gamma: given(self.gamma),
-            kappa_ref: given(self.kappa_ref),
-            dt_base: given(self.dt_base),
-            dt_min: given(self.dt_min),
-            dt_max: given(self.dt_max),
-            eps_num: given(self.eps_num),
-            eps_bound: given(self.eps_bound),
-            active: heapless::Vec::from_slice(ranges).or(Err(too_many))?,
-        };
-        let all = [dvs_control::Dvs, dvs_control::Grid, dvs_control::Times];
-        let control = member(&all, |one| one as u32, self.control, c"control: not a dvs_control")?;
-        let adaptive = matches!(control, dvs_control::Dvs);
-        require(
-            adaptive || dvs == Dvs::default(),
-            c"kappa_ref, gamma, dt_base and their kin: need the DVS control",
-        )?;
-        require(
-            matches!(control, dvs_control::Grid) || self.rho == 1.0,
-            c"rho: needs the grid control",
-        )?;
-        require(
-            matches!(control, dvs_control::Times) || self.time_count == 0,
-            c"times: need the times control",
-        )?;
-        Ok(match control {
-            dvs_control::Dvs => Control::Dvs(dvs),
-            dvs_control::Grid => Control::Grid { rho: self.rho },
-            dvs_control::Times => {
-                Control::Times(borrows.read(self.times, self.time_count, field!("times"))?)
-            }
-        })
+    unsafe fn control<'a>(&self, borrows: &mut Borrows, to: &mut Control<'a>) -> Checked {
+        let Control::Dvs(dvs) = to else { return Err(INTERNAL) };
+        let ranges = borrows.read(self.active.cast(), self.active_count, field!("active"))?;
+        require!(dvs.active.extend_from_slice(ranges).is_ok(), "active: at most 8 ranges");
+        let mut any = !ranges.is_empty();
+        for (to, from) in [
+            (&mut dvs.alpha, &self.alpha),
+            (&mut dvs.beta, &self.beta),
+            (&mut dvs.gamma, &self.gamma),
+            (&mut dvs.kappa_ref, &self.kappa_ref),
+            (&mut dvs.dt_base, &self.dt_base),
+            (&mut dvs.dt_min, &self.dt_min),
+            (&mut dvs.dt_max, &self.dt_max),
+            (&mut dvs.eps_num, &self.eps_num),
+            (&mut dvs.eps_bound, &self.eps_bound),
+        ]
+        .iter_mut()
+        {
+            **to = given(**from);
+            any |= to.is_some();
+        }
+        let is = |control: dvs_control| self.control == control as u32;
+        require!(self.control <= dvs_control::Times as u32, "control: not a dvs_control");
+        require!(
+            is(dvs_control::Dvs) || !any,
+            "kappa_ref, gamma, dt_base and their kin: need the DVS control"
+        );
+        require!(is(dvs_control::Grid) || self.rho == 1.0, "rho: needs the grid control");
+        require!(is(dvs_control::Times) || self.time_count == 0, "times: need the times control");
+        if is(dvs_control::Grid) {
+            *to = Control::Grid { rho: self.rho };
+        } else if is(dvs_control::Times) {
+            *to = Control::Times(borrows.read(self.times, self.time_count, field!("times"))?);
+        }
+        Ok(())
     }
 }
 
 fn given(value: f64) -> Option<f64> {
-    (value != AUTO).then_some(value)
+    (value.to_bits() != AUTO.to_bits()).then_some(value)
 }
 
-pub(super) fn to_instruction_set(number: u32) -> Result<InstructionSet> {
+pub(super) fn to_instruction_set(number: u32) -> Checked<InstructionSet> {
     member(
         &InstructionSet::ALL,
         |one| one as u32,
         number,
-        c"instruction_set: not a dvs_instruction_set",
+        fault!(InvalidOption, "instruction_set: not a dvs_instruction_set"),
     )
 }
 
 export! {
     /// Fills `options` with the defaults. `size` is `sizeof *options`.
     fn dvs_options_init(options: *mut dvs_options, size: usize) {
-        dvs_options::default().write(options, size)
+        Ok(dvs_options::default().write(options, size)?)
     }
 }
 

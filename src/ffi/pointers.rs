@@ -1,9 +1,9 @@
 //! From C's pointers to Rust's slices, and from Rust's errors to C's.
 
-use core::ffi::{CStr, c_char, c_void};
+use core::ffi::{c_char, c_void};
 
 use crate::batch::Batch;
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, Fault, INTERNAL, Result, Status};
 use crate::pair::Pair;
 
 /// Why a call failed. Every function that can fail takes one last, which may be null.
@@ -21,11 +21,12 @@ pub struct dvs_error {
 
 #[inline(always)]
 pub unsafe fn report(to: *mut dvs_error, call: impl FnOnce() -> Result) -> Status {
-    write_error(to, &call().err().unwrap_or(Error::new(Status::Ok, c"")))
+    write_error(to, &call())
 }
 
 #[inline(never)]
-unsafe fn write_error(to: *mut dvs_error, error: &Error) -> Status {
+unsafe fn write_error(to: *mut dvs_error, result: &Result) -> Status {
+    let error = result.as_ref().err().unwrap_or(&const { fault!(Ok, "").error() });
     if !to.is_null() {
         to.write_unaligned(dvs_error {
             status: error.status,
@@ -36,8 +37,6 @@ unsafe fn write_error(to: *mut dvs_error, error: &Error) -> Status {
     }
     error.status
 }
-
-type Field = &'static CStr;
 
 /// The buffers of one call. It refuses any that overlap, unless both are only read.
 #[derive(Default)]
@@ -51,24 +50,24 @@ impl Borrows {
         bytes: usize,
         aligned: bool,
         writes: bool,
-        field: Field,
-    ) -> Result {
+        field: Fault,
+    ) -> Checked {
         let end = start.saturating_add(bytes);
         let clear = self
             .0
             .iter()
             .all(|&(from, to, written)| !(writes || written) || end <= from || to <= start);
         let fits = end < usize::MAX && isize::try_from(bytes).is_ok();
-        Status::InvalidPointer.unless(start != 0 && aligned && fits && clear, field)?;
-        self.0.push((start, end, writes)).or(Err(Error::INTERNAL))
+        require!(start != 0 && aligned && fits && clear, field);
+        self.0.push((start, end, writes)).or(Err(INTERNAL))
     }
 
     pub unsafe fn read<'a, T>(
         &mut self,
         pointer: *const T,
         count: usize,
-        field: Field,
-    ) -> Result<&'a [T]> {
+        field: Fault,
+    ) -> Checked<&'a [T]> {
         if count == 0 {
             return Ok(&[]);
         }
@@ -86,8 +85,8 @@ impl Borrows {
         &mut self,
         pointer: *mut T,
         count: usize,
-        field: Field,
-    ) -> Result<&'a mut [T]> {
+        field: Fault,
+    ) -> Checked<&'a mut [T]> {
         if count == 0 {
             return Ok(&mut []);
         }
@@ -102,13 +101,13 @@ impl Borrows {
     }
 
     /// Keeps later writes out of an array that a handle reads.
-    pub fn keep<'a, T>(&mut self, array: &'a [T]) -> Result<&'a [T]> {
+    pub fn keep<'a, T>(&mut self, array: &'a [T]) -> Checked<&'a [T]> {
         // SAFETY: it is a slice already.
         unsafe { self.read(array.as_ptr(), array.len(), field!("batch, options")) }
     }
 
     /// Keeps later buffers out of memory that is already borrowed.
-    pub fn reserve(&mut self, pointer: *mut c_void, size: usize) -> Result {
+    pub fn reserve(&mut self, pointer: *mut c_void, size: usize) -> Checked {
         self.claim(pointer.addr(), size, true, true, field!("workspace"))
     }
 
@@ -117,8 +116,8 @@ impl Borrows {
         &mut self,
         pointer: *const T,
         count: usize,
-        field: Field,
-    ) -> Result<&'a [T]> {
+        field: Fault,
+    ) -> Checked<&'a [T]> {
         self.read(pointer, if pointer.is_null() { 0 } else { count }, field)
     }
 
@@ -127,21 +126,21 @@ impl Borrows {
         &mut self,
         pointer: *mut T,
         count: usize,
-        field: Field,
-    ) -> Result<&'a mut [T]> {
+        field: Fault,
+    ) -> Checked<&'a mut [T]> {
         self.write(pointer, if pointer.is_null() { 0 } else { count }, field)
     }
 
-    pub unsafe fn one<'a, T>(&mut self, pointer: *mut T, field: Field) -> Result<&'a mut T> {
-        self.write(pointer, 1, field)?.first_mut().ok_or(Error::INTERNAL)
+    pub unsafe fn one<'a, T>(&mut self, pointer: *mut T, field: Fault) -> Checked<&'a mut T> {
+        self.write(pointer, 1, field)?.first_mut().ok_or(INTERNAL)
     }
 
     pub unsafe fn bytes<'a>(
         &mut self,
         pointer: *mut c_void,
         size: usize,
-        field: Field,
-    ) -> Result<&'a mut [u8]> {
+        field: Fault,
+    ) -> Checked<&'a mut [u8]> {
         self.write(pointer.cast(), size, field)
     }
 
@@ -150,9 +149,9 @@ impl Borrows {
         &mut self,
         batch: &Batch,
         [x, adj]: [*const T; 2],
-        field: Field,
-    ) -> Result<Pair<&'a [T]>> {
-        let lengths = batch.shape.lengths()?;
+        field: Fault,
+    ) -> Checked<Pair<&'a [T]>> {
+        let lengths = batch.shape.whole();
         Ok(Pair { x: self.read(x, lengths.x, field)?, adj: self.read(adj, lengths.adj, field)? })
     }
 
@@ -161,16 +160,16 @@ impl Borrows {
         &mut self,
         batch: &Batch,
         [x, adj]: [*mut T; 2],
-        field: Field,
-    ) -> Result<Pair<&'a mut [T]>> {
-        let lengths = batch.shape.lengths()?;
+        field: Fault,
+    ) -> Checked<Pair<&'a mut [T]>> {
+        let lengths = batch.shape.whole();
         Ok(Pair { x: self.write(x, lengths.x, field)?, adj: self.write(adj, lengths.adj, field)? })
     }
 }
 
 /// A struct that is only read.
-pub unsafe fn object<'a, T>(pointer: *const T, field: Field) -> Result<&'a T> {
-    Status::InvalidPointer.unless(!pointer.is_null() && pointer.is_aligned(), field)?;
+pub unsafe fn object<'a, T>(pointer: *const T, field: Fault) -> Checked<&'a T> {
+    require!(!pointer.is_null() && pointer.is_aligned(), field);
     Ok(&*pointer)
 }
 
@@ -182,7 +181,7 @@ pub unsafe fn name<'a>(text: *const c_char) -> Option<&'a [u8]> {
 }
 
 /// Splits an aligned place for a `T` off the start of `bytes`.
-pub fn place<'a, T>(bytes: &mut &'a mut [u8]) -> Result<&'a mut core::mem::MaybeUninit<T>> {
+pub fn place<'a, T>(bytes: &mut &'a mut [u8]) -> Checked<&'a mut core::mem::MaybeUninit<T>> {
     let skip = bytes.as_ptr().addr().wrapping_neg() % align_of::<T>();
     let own = bytes.split_off_mut(..skip + size_of::<T>()).ok_or(crate::arena::TOO_SMALL)?;
     // SAFETY: after `skip` bytes there is an aligned place of the right size, borrowed for 'a.
@@ -190,9 +189,6 @@ pub fn place<'a, T>(bytes: &mut &'a mut [u8]) -> Result<&'a mut core::mem::Maybe
 }
 
 /// The member of `all` whose number is `wanted`. C may put any number in an enum.
-pub fn member<T: Copy>(all: &[T], number: fn(T) -> u32, wanted: u32, message: Field) -> Result<T> {
-    all.iter()
-        .copied()
-        .find(|&one| number(one) == wanted)
-        .ok_or(Error::new(Status::InvalidOption, message))
+pub fn member<T: Copy>(all: &[T], number: fn(T) -> u32, wanted: u32, unknown: Fault) -> Checked<T> {
+    all.iter().copied().find(|&one| number(one) == wanted).ok_or(unknown)
 }

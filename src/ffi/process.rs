@@ -1,7 +1,7 @@
 //! The process struct, and its translation to Rust's.
 
 use super::pointers::member;
-use crate::error::Result;
+use crate::error::Checked;
 use crate::process::{Bridge, Prediction, Process, Schedule, Sde};
 
 /// What the model returns, and what `low`, `high` and `shape` mean in a dvs_process.
@@ -41,13 +41,23 @@ pub struct dvs_process {
 }
 
 impl dvs_process {
-    pub(super) fn to_rust(self) -> Result<Process> {
+    pub(super) fn to_rust(self) -> Checked<Process> {
         use dvs_kind as Kind;
         let Self { low, high, shape, .. } = self;
         let score = |sde| {
             let all = [Prediction::Score, Prediction::Noise, Prediction::Clean];
-            let message = c"prediction: say if the model returns the score, noise or clean graph";
-            Ok(Process::Score(sde, member(&all, |one| one as u32, self.prediction, message)?))
+            Ok(Process::Score(
+                sde,
+                member(
+                    &all,
+                    |one| one as u32,
+                    self.prediction,
+                    fault!(
+                        InvalidOption,
+                        "prediction: say if the model returns the score, noise or clean graph"
+                    ),
+                )?,
+            ))
         };
         let all = [
             Kind::Linear,
@@ -60,7 +70,12 @@ impl dvs_process {
             Kind::Bridge,
         ];
         let (sigma_min, sigma_max, beta_min, beta_max) = (low, high, low, high);
-        match member(&all, |one| one as u32, self.kind, c"kind: not a dvs_kind")? {
+        match member(
+            &all,
+            |one| one as u32,
+            self.kind,
+            fault!(InvalidOption, "kind: not a dvs_kind"),
+        )? {
             Kind::Linear => Ok(Process::Drift(Schedule::Linear { sigma_min, sigma_max })),
             Kind::Cosine => {
                 Ok(Process::Drift(Schedule::Cosine { sigma_min, sigma_max, offset: shape }))

@@ -1,6 +1,7 @@
 //! Runs: in one call, with a handle, or by reverse communication.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
 use super::arrays::{dvs_arrays, dvs_batch};
@@ -9,8 +10,9 @@ use super::pointers::{Borrows, object, place};
 use crate::arena::TOO_SMALL;
 use crate::batch::Batch;
 use crate::control::Control;
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, Error, Result};
 use crate::pair::Pair;
+use crate::process::Schedule;
 use crate::sampler::{Arrays, Hook, Options, Plan, Progress, Request, Response, Sampler};
 use crate::simd::Real;
 
@@ -108,23 +110,99 @@ fn go_on(code: i32) -> Result {
     if code == 0 { Ok(()) } else { Err(Error::STOPPED) }
 }
 
+/// What a run starts from, once its pointers and values have been checked.
+struct Start<T: 'static> {
+    options: &'static Options<'static>,
+    batch: Batch<'static>,
+    arrays: Arrays<'static, T>,
+    handle: &'static mut MaybeUninit<dvs_sampler<T>>,
+    workspace: &'static mut [u8],
+}
+
+/// The arguments that start a run.
+#[derive(Clone, Copy)]
+struct Arguments<T> {
+    options: *const dvs_options,
+    batch: *const dvs_batch,
+    arrays: *const dvs_arrays<T>,
+    extent: (*mut c_void, usize),
+}
+
+// Each phase of a call is a function of its own, so that their large locals share the stack.
 impl<T: Real> dvs_sampler<T> {
+    /// Starts a run. `result` is null, or the place that the caller will put the handle in.
     #[inline(never)]
-    unsafe fn start(
-        (options, batch, arrays): (*const dvs_options, *const dvs_batch, *const dvs_arrays<T>),
-        extent: (*mut c_void, usize),
-        borrows: &mut Borrows,
-    ) -> Result<*mut Self> {
+    unsafe fn start(arguments: &Arguments<T>, result: *mut *mut Self) -> Result<*mut Self> {
+        let arrays = *object(arguments.arrays, field!("arrays"))?;
+        let start = &mut Self::claim(arguments, &arrays, result)?;
+        Sampler::check(start.options, &start.batch, &start.arrays)?;
+        start.batch.check_graphs(start.arrays.state.view())?;
+        Ok(Self::build(start, &arrays, arguments.extent)?)
+    }
+
+    /// Checks the pointers, and puts the options in the workspace.
+    #[inline(never)]
+    unsafe fn claim(
+        arguments: &Arguments<T>,
+        arrays: &dvs_arrays<T>,
+        result: *mut *mut Self,
+    ) -> Checked<Start<T>> {
         const { assert!(size_of::<Options>() + size_of::<Self>() + 16 <= HANDLE_BYTES) };
-        let (options, batch) =
-            (dvs_options::read(options, borrows)?, dvs_batch::read(batch, borrows)?);
-        let arrays = *object(arrays, field!("arrays"))?;
-        let mut borrowed = arrays.borrow(&batch, options.snapshot_times.len(), borrows)?;
-        let workspace = borrows.bytes(extent.0, extent.1, field!("workspace"))?;
-        let (mut head, rest) = workspace.split_at_mut_checked(HANDLE_BYTES).ok_or(TOO_SMALL)?;
-        let options = place(&mut head)?.write(options);
-        let sampler = Sampler::new(options, batch, &mut borrowed, rest)?;
-        Ok(place(&mut head)?.write(Self { busy: false, sampler, arrays, extent }))
+        let borrows = &mut Borrows::default();
+        borrows.write_optional(result, 1, field!("sampler"))?;
+        let mut options = Options::drift(Schedule::Given);
+        dvs_options::read_into(arguments.options, borrows, &mut options)?;
+        let batch = dvs_batch::read(arguments.batch, borrows)?;
+        let arrays = arrays.borrow(&batch, options.snapshot_times.len(), borrows)?;
+        let workspace =
+            borrows.bytes(arguments.extent.0, arguments.extent.1, field!("workspace"))?;
+        let (mut head, workspace) =
+            workspace.split_at_mut_checked(HANDLE_BYTES).ok_or(TOO_SMALL)?;
+        Ok(Start {
+            options: place(&mut head)?.write(options),
+            batch,
+            arrays,
+            handle: place(&mut head)?,
+            workspace,
+        })
+    }
+
+    #[inline(never)]
+    fn build(
+        start: &mut Start<T>,
+        &arrays: &dvs_arrays<T>,
+        extent: (*mut c_void, usize),
+    ) -> Checked<*mut Self> {
+        let Start { options, batch, workspace, handle, .. } = start;
+        let arena = Sampler::<T>::arena(options, &batch.shape, core::mem::take(workspace))?;
+        let sampler = Sampler::unstarted(options, batch, batch.shape.graphs, arena);
+        let handle = handle.write(Self { busy: false, sampler, arrays, extent });
+        handle.sampler.begin(&[], &mut start.arrays)?;
+        Ok(handle)
+    }
+
+    /// The run's arrays. They, and all else that it points to, are added to `borrows`.
+    #[inline(never)]
+    unsafe fn arrays(handle: *mut Self, borrows: &mut Borrows) -> Checked<Arrays<'static, T>> {
+        require!(!handle.is_null() && handle.is_aligned(), field!("sampler"));
+        require!(
+            InvalidPointer,
+            !(*handle).busy,
+            "sampler: a callback may not use it; pause first"
+        );
+        let Self { sampler, arrays, extent, .. } = &*handle;
+        let (options, batch) = (sampler.options(), sampler.batch());
+        borrows.keep(options.snapshot_times)?;
+        borrows.keep(if let Control::Times(times) = options.control { times } else { &[] })?;
+        borrows.keep(batch.node_counts)?;
+        borrows.keep(batch.indices)?;
+        borrows.reserve(extent.0, extent.1)?;
+        arrays.borrow(batch, options.snapshot_times.len(), borrows)
+    }
+
+    #[inline(never)]
+    unsafe fn arrays_alone(handle: *mut Self) -> Checked<Arrays<'static, T>> {
+        Self::arrays(handle, &mut Borrows::default())
     }
 
     /// Calls `body` with the sampler and its arrays, and with their claims for any other buffer.
@@ -133,50 +211,37 @@ impl<T: Real> dvs_sampler<T> {
         handle: *mut Self,
         body: impl FnOnce(&mut Sampler<'static, T>, &mut Arrays<T>, &mut Borrows) -> Result,
     ) -> Result {
-        Status::InvalidPointer
-            .unless(!handle.is_null() && handle.is_aligned(), field!("sampler"))?;
-        Status::InvalidPointer
-            .unless(!(*handle).busy, c"sampler: a callback may not use it; pause first")?;
-        let (sampler, borrows) = (&mut (*handle).sampler, &mut Borrows::default());
-        let (options, batch) = (sampler.options(), sampler.batch());
-        let snapshots = borrows.keep(options.snapshot_times)?.len();
-        borrows.keep(if let Control::Times(times) = options.control { times } else { &[] })?;
-        borrows.keep(batch.node_counts).and(borrows.keep(batch.indices))?;
-        let mut arrays = (*handle).arrays.borrow(sampler.batch(), snapshots, borrows)?;
-        borrows.reserve((*handle).extent.0, (*handle).extent.1)?;
-        (*handle).busy = true;
-        let result = body(sampler, &mut arrays, borrows);
-        (*handle).busy = false;
-        result
+        let borrows = &mut Borrows::default();
+        let arrays = &mut Self::arrays(handle, borrows)?;
+        body(&mut (*handle).sampler, arrays, borrows)
     }
 
     #[inline(never)]
     unsafe fn run(
         handle: *mut Self,
         drift: dvs_drift<T>,
-        hook: dvs_hook<T>,
+        hook: Option<Hook<T>>,
         user: *mut c_void,
     ) -> Result {
-        let drift = drift.ok_or(Error::new(Status::InvalidPointer, c"drift: null"))?;
+        let drift = drift.ok_or(fault!(InvalidPointer, "drift: null"))?;
         let mut model = |request: &Request<T>, response: &mut Response<T>| {
             go_on(drift(&dvs_request::new(request, response), user))
         };
-        let mut hook = hook.map(|hook| {
-            move |state: Pair<&mut [T]>, progress: &[Progress]| {
-                go_on(hook(or_null(state.x), or_null(state.adj), progress.as_ptr(), user))
-            }
-        });
-        Self::enter(handle, |sampler, arrays, _| {
-            sampler.drive(arrays, &mut model, hook.as_mut().map(|hook| hook as Hook<T>))
-        })
+        let arrays = &mut Self::arrays_alone(handle)?;
+        (*handle).busy = true;
+        let result = (*handle).sampler.drive(arrays, &mut model, hook);
+        (*handle).busy = false;
+        result
     }
 
-    unsafe fn copy_progress(handle: *mut Self, to: *mut Progress) -> Result {
-        Self::enter(handle, |sampler, _, borrows| {
-            let to = borrows.write_optional(to, sampler.progress().len(), field!("progress"))?;
-            to.iter_mut().zip(sampler.progress()).for_each(|(to, from)| *to = *from);
-            Ok(())
-        })
+    #[inline(never)]
+    unsafe fn copy_progress(handle: *mut Self, to: *mut Progress) -> Checked {
+        let borrows = &mut Borrows::default();
+        Self::arrays(handle, borrows)?;
+        let progress = (*handle).sampler.progress();
+        let to = borrows.write_optional(to, progress.len(), field!("progress"))?;
+        to.iter_mut().zip(progress).for_each(|(to, from)| *to = *from);
+        Ok(())
     }
 }
 
@@ -202,10 +267,12 @@ export! {
         drift: dvs_drift<T>, user: *mut c_void, progress: *mut Progress,
         workspace: *mut c_void, workspace_size: usize,
     ) {
-        let handle = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size), &mut Borrows::default())?;
+        let arguments = Arguments { options, batch, arrays, extent: (workspace, workspace_size) };
+        let handle = dvs_sampler::start(&arguments, null_mut())?;
         dvs_sampler::copy_progress(handle, progress)?;
         let outcome = dvs_sampler::run(handle, drift, None, user);
-        dvs_sampler::copy_progress(handle, progress).and(outcome)
+        dvs_sampler::copy_progress(handle, progress)?;
+        outcome
     }
 }
 
@@ -216,9 +283,9 @@ export! {
         options: *const dvs_options, batch: *const dvs_batch, arrays: *const dvs_arrays<T>,
         workspace: *mut c_void, workspace_size: usize, sampler: *mut *mut dvs_sampler<T>,
     ) {
-        let borrows = &mut Borrows::default();
-        let sampler = borrows.one(sampler, field!("sampler"))?;
-        *sampler = dvs_sampler::start((options, batch, arrays), (workspace, workspace_size), borrows)?;
+        object(sampler, field!("sampler"))?;
+        let arguments = Arguments { options, batch, arrays, extent: (workspace, workspace_size) };
+        *sampler = dvs_sampler::start(&arguments, sampler)?;
         Ok(())
     }
 }
@@ -229,7 +296,10 @@ export! {
     fn dvs_sampler_run_f32, dvs_sampler_run_f64<T>(
         sampler: *mut dvs_sampler<T>, drift: dvs_drift<T>, hook: dvs_hook<T>, user: *mut c_void,
     ) {
-        dvs_sampler::run(sampler, drift, hook, user)
+        let mut hook = hook.map(|hook| move |state: Pair<&mut [T]>, progress: &[Progress]| {
+            go_on(hook(or_null(state.x), or_null(state.adj), progress.as_ptr(), user))
+        });
+        dvs_sampler::run(sampler, drift, hook.as_mut().map(|hook| hook as Hook<T>), user)
     }
 }
 
@@ -269,7 +339,7 @@ export! {
     /// Copies each graph's clock, statistics and status to `progress`.
     fn dvs_sampler_progress_f32, dvs_sampler_progress_f64<T>(sampler: *mut dvs_sampler<T>, progress: *mut Progress) {
         object(progress, field!("progress"))?;
-        dvs_sampler::copy_progress(sampler, progress)
+        Ok(dvs_sampler::copy_progress(sampler, progress)?)
     }
 }
 

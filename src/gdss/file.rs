@@ -1,13 +1,11 @@
 //! A model file, checked and read in place. docs/formats.md describes it.
 
-use core::ffi::CStr;
-
 use super::MAX_NODES;
 use super::dense::Weights;
 use super::header::{self, Header, Tensor};
 use super::sizes::Sizes;
 use crate::batch::Shape;
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, Error, Fault, Result, Status};
 use crate::noise::draw_node_count;
 use crate::pair::{Pair, Side};
 use crate::process::{Prediction, Process, Sde};
@@ -25,19 +23,16 @@ pub struct Model<'a> {
     elements: &'a [u8],
 }
 
-const fn invalid(message: &'static CStr) -> Error {
-    Error::new(Status::InvalidModel, message)
-}
-
-const CUT_SHORT: Error = invalid(c"model: the file is cut short, or is not safetensors");
-const WRONG_TENSOR: Error = invalid(c"model: a tensor has the wrong type or shape");
+const CUT_SHORT: Fault =
+    fault!(InvalidModel, "model: the file is cut short, or is not safetensors");
+const WRONG_TENSOR: Fault = fault!(InvalidModel, "model: a tensor has the wrong type or shape");
 
 /// The bytes after the header.
 struct Data<'a>(&'a [u8]);
 
 impl<'a> Data<'a> {
     /// As safetensors requires, the tensors must cover the data, with no gap and no overlap.
-    fn new(header: &Header, bytes: &'a [u8]) -> Result<Self> {
+    fn new(header: &Header, bytes: &'a [u8]) -> Checked<Self> {
         let spans = header.tensors().map(|tensor| tensor.data_offsets);
         let next = |at: u64| {
             spans.iter().find(|&&[from, to]| from == at && to > from).map_or(at, |span| span[1])
@@ -45,15 +40,20 @@ impl<'a> Data<'a> {
         let covered = spans.iter().fold(0, |at, _| next(at));
         let total =
             spans.iter().fold(0u64, |sum, &[from, to]| sum.saturating_add(to.wrapping_sub(from)));
-        Status::InvalidModel.unless(covered <= bytes.len() as u64, CUT_SHORT.message)?;
-        Status::InvalidModel.unless(
+        require!(covered <= bytes.len() as u64, CUT_SHORT);
+        require!(
+            InvalidModel,
             covered == bytes.len() as u64 && total == covered,
-            c"model: its tensors do not cover its data",
-        )?;
+            "model: its tensors do not cover its data",
+        );
         Ok(Self(bytes))
     }
 
-    fn tensor<const BYTES: usize>(&self, tensor: Tensor, dtype: &str) -> Result<&'a [[u8; BYTES]]> {
+    fn tensor<const BYTES: usize>(
+        &self,
+        tensor: Tensor,
+        dtype: &str,
+    ) -> Checked<&'a [[u8; BYTES]]> {
         let [from, to] = tensor.data_offsets.map(|at| usize::try_from(at).unwrap_or(usize::MAX));
         let (elements, rest) = self.0.get(from..to).ok_or(CUT_SHORT)?.as_chunks();
         let fits =
@@ -61,7 +61,7 @@ impl<'a> Data<'a> {
         if fits { Ok(elements) } else { Err(WRONG_TENSOR) }
     }
 
-    fn two_numbers(&self, tensor: Tensor) -> Result<[f64; 2]> {
+    fn two_numbers(&self, tensor: Tensor) -> Checked<[f64; 2]> {
         let both: [_; 2] = self.tensor(tensor, "F64")?.try_into().or(Err(WRONG_TENSOR))?;
         Ok(both.map(f64::from_le_bytes))
     }
@@ -71,23 +71,24 @@ impl<'a> Data<'a> {
         side: Side,
         sizes: Tensor,
         parameters: Tensor,
-    ) -> Result<(Sizes, Weights<'a>)> {
+    ) -> Checked<(Sizes, Weights<'a>)> {
         let mut numbers = heapless::Vec::<u32, 9>::new();
         for bytes in self.tensor(sizes, "U32")? {
             numbers.push(u32::from_le_bytes(*bytes)).or(Err(WRONG_TENSOR))?;
         }
         let (sizes, weights) = (Sizes::new(side, &numbers)?, self.tensor(parameters, "F32")?);
-        Status::InvalidModel.unless(
+        require!(
+            InvalidModel,
             weights.len() as u64 == sizes.parameters(),
-            c"model: the weights do not have the shapes that its sizes give",
-        )?;
+            "model: the weights do not have the shapes that its sizes give",
+        );
         let finite =
             weights.iter().fold(true, |all, bytes| all & f32::from_le_bytes(*bytes).is_finite());
-        Status::InvalidModel.unless(finite, c"model: a weight is NaN or infinite")?;
+        require!(InvalidModel, finite, "model: a weight is NaN or infinite");
         Ok((sizes, Weights(weights)))
     }
 
-    fn process(&self, sde: &str, range: Tensor, prediction: &str) -> Result<Process> {
+    fn process(&self, sde: &str, range: Tensor, prediction: &str) -> Checked<Process> {
         let [low, high] = self.two_numbers(range)?;
         let sde = named(
             sde,
@@ -109,11 +110,11 @@ impl<'a> Data<'a> {
     }
 }
 
-fn named<T, const N: usize>(name: &str, choices: [(&str, T); N]) -> Result<T> {
+fn named<T, const N: usize>(name: &str, choices: [(&str, T); N]) -> Checked<T> {
     let found = choices.into_iter().find(|(known, _)| *known == name);
     found
         .map(|(_, value)| value)
-        .ok_or(invalid(c"model: an unknown sde, prediction, predictor or corrector"))
+        .ok_or(fault!(InvalidModel, "model: an unknown sde, prediction, predictor or corrector"))
 }
 
 impl<'a> Model<'a> {
@@ -121,8 +122,11 @@ impl<'a> Model<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let (length, rest) = bytes.split_first_chunk().ok_or(CUT_SHORT)?;
         let length = u64::from_le_bytes(*length);
-        let message = c"model: not a dvs model, or its header is over 64 KB; see `dvs import`";
-        Status::InvalidModel.unless(length <= header::MAX_LENGTH as u64, message)?;
+        require!(
+            InvalidModel,
+            length <= header::MAX_LENGTH as u64,
+            "model: not a dvs model, or its header is over 64 KB; see `dvs import`"
+        );
         let (json, data) = rest.split_at_checked(length as usize).ok_or(CUT_SHORT)?;
         let header = Header::parse(json)?;
         let (data, names) = (Data::new(&header, data)?, &header.metadata);
@@ -155,18 +159,22 @@ impl<'a> Model<'a> {
     }
 
     fn check_settings(&self) -> Result {
-        let require = |holds, message| Status::InvalidModel.unless(holds, message);
-        require(
+        require!(
+            InvalidModel,
             self.sizes.x.features == self.sizes.adj.features,
-            c"model: its networks disagree on the features",
-        )?;
+            "model: its networks disagree on the features",
+        );
         let elements = [0, self.features()].contains(&self.elements.len())
             && self.elements.iter().all(|z| (1..=118).contains(z));
-        require(elements, c"model: elements needs one atomic number a feature")?;
+        require!(InvalidModel, elements, "model: elements needs one atomic number a feature");
         let histogram = self.max_nodes() <= MAX_NODES && self.histogram().any(|weight| weight > 0);
-        require(histogram, c"model: node_counts needs a weight above 0, and at most 4096 nodes")?;
+        require!(
+            InvalidModel,
+            histogram,
+            "model: node_counts needs a weight above 0, and at most 4096 nodes"
+        );
         let settings = self.options(super::Method::Published).check_method(&self.shape(1));
-        settings.map_err(|error| invalid(error.message))
+        settings.map_err(|fault| Error { status: Status::InvalidModel, ..fault.error() })
     }
 
     /// Features a node.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::error::{Error, Result, Status};
+use crate::error::Checked;
 
 /// A real header is under 1 KB.
 pub const MAX_LENGTH: usize = 1 << 16;
@@ -106,21 +106,20 @@ fn brackets(json: &[u8]) -> usize {
 }
 
 impl<'a> Header<'a> {
-    pub fn parse(json: &'a [u8]) -> Result<Self> {
-        let foreign = Error::new(
-            Status::InvalidModel,
-            c"model: not a dvs model; convert a checkpoint with `dvs import`",
-        );
+    pub fn parse(json: &'a [u8]) -> Checked<Self> {
+        let foreign =
+            fault!(InvalidModel, "model: not a dvs model; convert a checkpoint with `dvs import`");
         let plausible = json.first() == Some(&b'{') && brackets(json) <= MAX_BRACKETS;
         let stamp = plausible.then(|| parse::<Preamble>(json)).flatten().ok_or(foreign)?.stamp;
-        Status::InvalidModel.unless(stamp.format == "dvs-gdss", foreign.message)?;
-        Status::InvalidModel.unless(
+        require!(stamp.format == "dvs-gdss", foreign);
+        require!(
+            InvalidModel,
             stamp.version == "1",
-            c"model: its format version is newer than this dvs, so upgrade",
-        )?;
-        parse(json).ok_or(Error::new(
-            Status::InvalidModel,
-            c"model: a tensor or setting is missing, unknown or of the wrong shape",
+            "model: its format version is newer than this dvs, so upgrade",
+        );
+        parse(json).ok_or(fault!(
+            InvalidModel,
+            "model: a tensor or setting is missing, unknown or of the wrong shape"
         ))
     }
 

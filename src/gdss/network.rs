@@ -4,8 +4,8 @@ use super::stack::Buffers;
 use super::tile::{Cells, Columns, MAX_GRAPHS, Tile};
 use super::{MAX_NODES, Model};
 use crate::arena::{ALIGNMENT, Arena};
-use crate::batch::{Batch, Edges, Shape};
-use crate::error::{Error, Result, Status};
+use crate::batch::{Batch, Edges, Shape, WRONG_OUT};
+use crate::error::{INTERNAL, Result};
 use crate::pair::{Pair, Side};
 use crate::sampler::{Request, Response};
 use crate::simd::{InstructionSet, Level, Real, cells};
@@ -32,7 +32,7 @@ pub(super) fn for_each_group(
     while let Some(n) = (0..count).filter_map(nodes).filter(|&n| n >= least).min() {
         let (mut members, room) = (heapless::Vec::<usize, MAX_GRAPHS>::new(), capacity(n));
         for member in (0..count).filter(|&member| nodes(member) == Some(n)) {
-            members.push(member).or(Err(Error::INTERNAL))?;
+            members.push(member).or(Err(INTERNAL))?;
             if members.len() >= room {
                 visit(n, &members)?;
                 members.clear();
@@ -63,10 +63,18 @@ impl Model<'_> {
     }
 
     fn check(&self, shape: &Shape) -> Result {
-        let require = |holds, message| Status::InvalidShape.unless(holds, message);
-        require(shape.features == self.features(), c"features: not the model's number")?;
-        require(shape.edges == Edges::Undirected, c"edges: the networks need an undirected graph")?;
-        require(shape.nodes <= MAX_NODES, c"nodes: the networks take at most 4096")
+        require!(
+            InvalidShape,
+            shape.features == self.features(),
+            "features: not the model's number"
+        );
+        require!(
+            InvalidShape,
+            shape.edges == Edges::Undirected,
+            "edges: the networks need an undirected graph"
+        );
+        require!(InvalidShape, shape.nodes <= MAX_NODES, "nodes: the networks take at most 4096");
+        Ok(())
     }
 }
 
@@ -77,8 +85,7 @@ impl<'a> Network<'a> {
         let [one, many] =
             [1, shape.graphs.min(MAX_GRAPHS)].map(|graphs| model.tile_cells(shape.nodes, graphs));
         let bytes = 4 * one.max(many.min(TILE_CELLS)) + ALIGNMENT as u64;
-        Status::InvalidShape
-            .unless(bytes < usize::MAX as u64 / 4, c"nodes: too many for this machine")?;
+        require!(InvalidShape, bytes < usize::MAX as u64 / 4, "nodes: too many for this machine");
         Ok(bytes as usize)
     }
 
@@ -90,7 +97,7 @@ impl<'a> Network<'a> {
         workspace: &'a mut [u8],
     ) -> Result<Self> {
         let size = Self::workspace_size(model, shape)?;
-        let cells = Arena::new(workspace, size)?.take((size - ALIGNMENT) / 4)?;
+        let cells = Arena::new(workspace, size)?.take((size - ALIGNMENT) / 4);
         Ok(Self { model, level: Level::new(instruction_set)?, cells })
     }
 
@@ -109,9 +116,9 @@ impl<'a> Network<'a> {
         mut out: Pair<&mut [T]>,
     ) -> Result {
         batch.check(state)?;
-        batch.check_lengths(out.view(), c"out: the lengths do not match the state's")?;
+        batch.check_lengths(out.view(), WRONG_OUT)?;
         let one_each = running.is_empty() || running.len() == batch.shape.graphs;
-        Status::InvalidShape.unless(one_each, c"running: give one a graph")?;
+        require!(InvalidShape, one_each, "running: give one a graph");
         batch.check_graphs(state)?;
         out.reborrow().map(|buffer| buffer.fill(T::ZERO));
         let row = |graph| (running.get(graph) != Some(&0)).then_some(graph);
@@ -164,7 +171,7 @@ impl<'a> Network<'a> {
                 }
                 Some(())
             };
-            evaluate().ok_or(Error::INTERNAL)
+            Ok(evaluate().ok_or(INTERNAL)?)
         })
     }
 }

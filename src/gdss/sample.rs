@@ -6,9 +6,9 @@ use super::{Model, Network};
 use crate::arena::TOO_SMALL;
 use crate::batch::{Batch, Shape};
 use crate::corrupt::prior;
-use crate::error::{Error, Result, Status, require};
+use crate::error::{Error, Result};
 use crate::pair::Side;
-use crate::sampler::{Arrays, Options, Plan, Progress, Sampler};
+use crate::sampler::{Arrays, Options, Progress, Sampler};
 use crate::simd::Real;
 
 /// The graphs that run at a time. A pool needs them all.
@@ -40,20 +40,20 @@ impl Model<'_> {
         workspace: &mut [u8],
     ) -> Result {
         let (shape, count) = (&batch.shape, batch.shape.graphs);
-        let plan = Plan::new(options, *shape, options.end)?;
-        arrays.check(&plan, &batch)?;
-        require(
+        Sampler::check(options, &batch, arrays)?;
+        require!(
             Side::BOTH.iter().all(|&side| options.process[side].is_generative()),
-            c"process: start from the model's options",
-        )?;
-        require(
+            "process: start from the model's options",
+        );
+        require!(
             !options.given_noise,
-            c"given_noise: needs a sampler, with the network as its model",
-        )?;
-        Status::InvalidShape.unless(
+            "given_noise: needs a sampler, with the network as its model",
+        );
+        require!(
+            InvalidShape,
             progress.is_empty() || progress.len() == count,
-            c"progress: give one a graph",
-        )?;
+            "progress: give one a graph",
+        );
         let workspace =
             workspace.get_mut(..self.workspace_size::<T>(options, shape)?).ok_or(TOO_SMALL)?;
         let (for_network, workspace) = workspace
@@ -66,8 +66,10 @@ impl Model<'_> {
         }
 
         let (mut failure, capacity) = (None::<Error>, network.capacity());
-        let mut run = |rows: &mut dyn ExactSizeIterator<Item = usize>| {
-            let mut sampler = Sampler::for_rows(plan.clone(), batch, rows, arrays, workspace)?;
+        let mut run = |graphs: usize, rows: &[usize]| {
+            let arena = Sampler::<T>::arena(options, &Shape { graphs, ..*shape }, workspace)?;
+            let mut sampler = Sampler::unstarted(options, &batch, graphs, arena);
+            sampler.begin(rows, arrays)?;
             match sampler.run(arrays, &mut network) {
                 Err(error) if error.graph.is_none() => return Err(error),
                 Err(error) if failure.is_none_or(|first| error.graph < first.graph) => {
@@ -79,12 +81,12 @@ impl Model<'_> {
             Ok(())
         };
         match options.is_pooled() {
-            true => run(&mut (0..count))?,
+            true => run(count, &[])?,
             false => for_each_group(
                 count,
                 &|row| Some(batch.nodes(row)),
                 &|n| capacity(n, count),
-                &mut |_, rows| run(&mut rows.iter().copied()),
+                &mut |_, rows| run(rows.len(), rows),
             )?,
         }
         failure.map_or(Ok(()), Err)

@@ -1,6 +1,6 @@
 //! The layer sizes of one network, and their limits.
 
-use crate::error::{Result, Status};
+use crate::error::Checked;
 use crate::pair::Side;
 
 /// The most nodes that the networks take.
@@ -81,18 +81,22 @@ impl Mlp {
 
 impl Sizes {
     /// From a `sizes` tensor.
-    pub fn new(side: Side, numbers: &[u32]) -> Result<Self> {
-        let require = |holds, message| Status::InvalidModel.unless(holds, message);
+    pub fn new(side: Side, numbers: &[u32]) -> Checked<Self> {
         let (w, d, c) = (MAX_WIDTH, MAX_DEPTH, MAX_CHANNELS);
         let within = numbers
             .iter()
             .zip([w, d, w, w, w, d, c, c, c])
             .all(|(n, limit)| (1..=limit).contains(n));
-        require(within, c"model: widths must be 1 to 1024, and depths and channels 1 to 64")?;
-        require(
+        require!(
+            InvalidModel,
+            within,
+            "model: widths must be 1 to 1024, and depths and channels 1 to 64"
+        );
+        require!(
+            InvalidModel,
             numbers.len() == 9 || numbers.len() == 3 && side == Side::X,
-            c"model: a sizes tensor has the wrong length",
-        )?;
+            "model: a sizes tensor has the wrong length",
+        );
         let [features, depth, nhid, adim, heads, linears, c_init, c_hid, c_final] =
             core::array::from_fn(|k| numbers.get(k).map_or(0, |&n| n as usize));
         let attention = (numbers.len() == 9).then_some(Attention {
@@ -105,10 +109,11 @@ impl Sizes {
         });
         let sizes = Self { side, features, depth, nhid, attention };
         let splits = |edges: EdgeUpdate| edges.width.checked_rem(edges.head) == Some(0);
-        require(
+        require!(
+            InvalidModel,
             sizes.layers().filter_map(|layer| layer.edges).all(splits),
-            c"model: num_heads does not split nhid and adim evenly",
-        )?;
+            "model: num_heads does not split nhid and adim evenly",
+        );
         Ok(sizes)
     }
 

@@ -5,7 +5,7 @@ use rand_core::Rng;
 use rand_pcg::Pcg32;
 
 use super::BLOCK;
-use crate::error::{Error, Result, Status};
+use crate::error::Result;
 
 const MULTIPLIER: u64 = 6_364_136_223_846_793_005;
 
@@ -97,7 +97,7 @@ pub fn draw_node_count(
             None => return Ok(nodes),
         }
     }
-    Err(Error::new(Status::InvalidData, c"histogram: needs a weight above 0"))
+    Err(fault!(InvalidData, "histogram: needs a weight above 0").into())
 }
 
 #[cfg(test)]

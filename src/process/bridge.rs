@@ -3,7 +3,7 @@
 use libm::{exp, expm1, sqrt};
 
 use super::Coefficients;
-use crate::error::{Result, non_negative, positive, require};
+use crate::error::{Checked, non_negative, positive};
 use crate::kernel::Affine;
 
 /// A bridge from N(0, 1) to the model's guess, with g^2 = v(s) = (1 - s) sigma_0^2 + s sigma_1^2.
@@ -18,12 +18,13 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    pub(crate) fn check(&self) -> Result {
-        require(
+    pub(crate) fn check(&self) -> Checked {
+        require!(
             positive(self.sigma_0) && positive(self.sigma_1),
-            c"sigma_0, sigma_1: must be above 0",
-        )?;
-        require(non_negative(self.c), c"c: must be 0 or more")
+            "sigma_0, sigma_1: must be above 0",
+        );
+        require!(non_negative(self.c), "c: must be 0 or more");
+        Ok(())
     }
 
     fn v(&self, s: f64) -> f64 {

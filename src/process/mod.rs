@@ -9,7 +9,7 @@ pub use bridge::Bridge;
 pub use schedule::Schedule;
 pub use sde::{Prediction, Sde};
 
-use crate::error::Result;
+use crate::error::Checked;
 use crate::kernel::Affine;
 
 /// The stochastic differential equation dz = f ds + g dW of X or of A (Eq. 1).
@@ -36,7 +36,7 @@ pub(crate) struct Coefficients {
 }
 
 impl Process {
-    pub(crate) fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Checked {
         match self {
             Self::Drift(schedule) => schedule.check(),
             Self::Score(sde, _) => sde.check(),

@@ -1,7 +1,7 @@
 //! Noise schedules g(s) for a raw drift.
 
 use super::power;
-use crate::error::{Result, non_negative, require};
+use crate::error::{Checked, non_negative};
 use crate::simd::math::sin_cos_pi;
 
 /// The noise scale g as a function of the clock s. Each built-in one goes from `sigma_min` to
@@ -41,7 +41,7 @@ impl Schedule {
         Some(low + (high - low) * rise)
     }
 
-    pub(crate) fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Checked {
         let (low, high, shape) = match *self {
             Self::Linear { sigma_min, sigma_max } => (sigma_min, sigma_max, 0.0),
             Self::Cosine { sigma_min, sigma_max, offset: shape }
@@ -50,11 +50,12 @@ impl Schedule {
             }
             Self::Given => return Ok(()),
         };
-        require(
+        require!(
             non_negative(low) && non_negative(high),
-            c"sigma_min, sigma_max: must be 0 or more",
-        )?;
-        require(non_negative(shape), c"offset, exponent: must be 0 or more")
+            "sigma_min, sigma_max: must be 0 or more",
+        );
+        require!(non_negative(shape), "offset, exponent: must be 0 or more");
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use libm::{exp, expm1, log, sqrt};
 
 use super::Coefficients;
-use crate::error::{Result, non_negative, positive, require};
+use crate::error::{Checked, non_negative, positive};
 use crate::kernel::Affine;
 
 /// A forward SDE, from data at t = 0 to noise at t = 1.
@@ -39,17 +39,18 @@ struct Forward {
 }
 
 impl Sde {
-    pub(crate) fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Checked {
         match *self {
-            Self::Vp { beta_min, beta_max } | Self::SubVp { beta_min, beta_max } => require(
+            Self::Vp { beta_min, beta_max } | Self::SubVp { beta_min, beta_max } => require!(
                 non_negative(beta_min) && positive(beta_max) && beta_min <= beta_max,
-                c"beta_min, beta_max: need 0 <= beta_min <= beta_max, and beta_max above 0",
+                "beta_min, beta_max: need 0 <= beta_min <= beta_max, and beta_max above 0",
             ),
-            Self::Ve { sigma_min, sigma_max } => require(
+            Self::Ve { sigma_min, sigma_max } => require!(
                 positive(sigma_min) && positive(sigma_max) && sigma_min < sigma_max,
-                c"sigma_min, sigma_max: VE needs 0 < sigma_min < sigma_max",
+                "sigma_min, sigma_max: VE needs 0 < sigma_min < sigma_max",
             ),
         }
+        Ok(())
     }
 
     fn forward(&self, t: f64) -> Forward {

@@ -1,10 +1,9 @@
 //! The caller's arrays that a run reads and writes.
 
-use super::plan::Plan;
 use super::{Options, Progress};
 use crate::batch::{Batch, Edges, is_symmetric};
 use crate::control::count_until;
-use crate::error::{Result, Status, require};
+use crate::error::Checked;
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
 
@@ -36,37 +35,40 @@ impl<'r, T: Real> Arrays<'r, T> {
         Self { state, factors: none, held: none, trace: &mut [], snapshots: Pair::default() }
     }
 
-    /// Checks the lengths, and all values but the state's.
-    pub(crate) fn check(&self, plan: &Plan, batch: &Batch) -> Result {
-        batch.check(self.state.view())?;
-        let (shape, data) = (Status::InvalidShape, Status::InvalidData);
+    /// Checks all but the state, which is to fit the batch.
+    pub(crate) fn check(&self, options: &Options, batch: &Batch) -> Checked {
         let rows = self.trace.len().checked_rem(batch.shape.graphs).unwrap_or(0);
-        shape.unless(rows == 0, c"trace: needs the same number of rows for each graph")?;
+        require!(InvalidShape, rows == 0, "trace: needs the same number of rows for each graph");
         for side in Side::BOTH {
             let (whole, factors, held) =
                 (self.state[side].len(), self.factors[side], self.held[side]);
             let lengths = [0, batch.shape.per_graph()[side], whole];
-            shape.unless(lengths.contains(&factors.len()), c"factors: give one graph's, or all")?;
-            shape.unless(lengths.contains(&held.len()), c"held: give one graph's, or all")?;
-            let snapshots = whole.saturating_mul(plan.options.snapshot_times.len());
-            shape.unless(
+            require!(
+                InvalidShape,
+                lengths.contains(&factors.len()),
+                "factors: give one graph's, or all"
+            );
+            require!(InvalidShape, lengths.contains(&held.len()), "held: give one graph's, or all");
+            let snapshots = whole.saturating_mul(options.snapshot_times.len());
+            require!(
+                InvalidShape,
                 self.snapshots[side].len() == snapshots,
-                c"snapshots: need one state a time",
-            )?;
-            let raw = !plan.options.process[side].is_generative();
-            require(raw || factors.is_empty(), c"factors: need a raw drift")?;
+                "snapshots: need one state a time",
+            );
+            let raw = !options.process[side].is_generative();
+            require!(raw || factors.is_empty(), "factors: need a raw drift");
             let sound =
                 factors.iter().all(|factor| (0.0..=LARGEST_FACTOR).contains(&factor.to_f64()));
-            data.unless(sound, c"factors: must be from 0 to 1e15")?;
+            require!(InvalidData, sound, "factors: must be from 0 to 1e15");
             let sound = held.iter().all(|value| !value.to_f64().is_infinite());
-            data.unless(sound, c"held: must be finite, or NaN where free")?;
+            require!(InvalidData, sound, "held: must be finite, or NaN where free");
         }
         if batch.shape.edges == Edges::Undirected {
             let n = batch.shape.nodes;
             let symmetric =
                 |all: &[T]| all.chunks_exact((n * n).max(1)).all(|one| is_symmetric(one, n, n));
-            data.unless(symmetric(self.factors.adj), c"factors: adj's must be symmetric")?;
-            data.unless(symmetric(self.held.adj), c"held: adj's must be symmetric")?;
+            require!(InvalidData, symmetric(self.factors.adj), "factors: adj's must be symmetri");
+            require!(InvalidData, symmetric(self.held.adj), "held: adj's must be symmetri");
         }
         Ok(())
     }

@@ -6,12 +6,12 @@ use libm::sqrt;
 
 use super::arrays::LARGEST_FACTOR;
 use super::plan::Plan;
-use super::record::{Progress, Record};
+use super::record::Record;
 use super::stage::{PartStage, Stage};
 use super::workspace::Workspace;
 use super::{Answer, Arrays, Request};
 use crate::batch::Batch;
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, Error, INTERNAL, Result, Status, failure};
 use crate::kernel::{Extras, Move, Query, Update};
 use crate::noise::{LARGEST_DRAW, Purpose, Stream};
 use crate::pair::{Pair, Side, for_sides};
@@ -67,16 +67,16 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// Takes one stage of every running graph. A graph that fails freezes, and so does its pool.
-    pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Result {
+    pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Checked {
         let count = self.slots.records.len();
         let size = if self.plan.options.is_pooled() { count } else { 1 };
         let (mut first, mut stage) = (0, Stage::default());
         while first < count {
             let group = first..first + size;
             if let Err(failure) =
-                self.stage(group.clone(), arrays, answer, &mut stage).ok_or(Error::INTERNAL)?
+                self.stage(group.clone(), arrays, answer, &mut stage).ok_or(INTERNAL)?
             {
-                self.freeze(group, failure).ok_or(Error::INTERNAL)?;
+                self.freeze(group, failure).ok_or(INTERNAL)?;
             }
             first += size;
         }
@@ -280,13 +280,13 @@ impl<T: Real> Machine<'_, T> {
     /// The first graph's failure, if any has failed.
     pub fn outcome(&self) -> Result {
         let Workspace { progress, rows, s, .. } = &self.slots;
-        let Some(slot) = progress.iter().position(Progress::has_failed) else { return Ok(()) };
-        let status = progress.get(slot).map_or(0, |own| own.status);
-        Err(Error {
-            graph: rows.get(slot).copied(),
-            time: s.get(slot).copied(),
-            ..Error::failure(status)
-        })
+        for (slot, own) in progress.iter().enumerate() {
+            if let Some(fault) = failure(own.status) {
+                let (graph, time) = (rows.get(slot).copied(), s.get(slot).copied());
+                return Err(Error { graph, time, ..fault.error() });
+            }
+        }
+        Ok(())
     }
 }
 

@@ -18,8 +18,9 @@ pub use record::Progress;
 
 use self::machine::Machine;
 use self::record::Record;
-use crate::batch::{Batch, Shape};
-use crate::error::{Error, Result, Status, require};
+use crate::arena::Arena;
+use crate::batch::{Batch, Shape, WRONG_LENGTH, WRONG_NOISE, WRONG_OUT};
+use crate::error::{Checked, INTERNAL, Result};
 use crate::pair::{Pair, Side};
 use crate::process::{Process, Schedule};
 use crate::simd::Real;
@@ -39,7 +40,8 @@ pub struct Sampler<'a, T> {
 impl<'a, T: Real> Sampler<'a, T> {
     /// The bytes of workspace that a run needs. They may have any alignment.
     pub fn workspace_size(options: &Options, shape: &Shape) -> Result<usize> {
-        workspace::size::<T>(options, shape)
+        shape.check()?;
+        Ok(workspace::size::<T>(options, shape))
     }
 
     /// Checks everything, and starts a run from the state in `arrays`.
@@ -49,27 +51,52 @@ impl<'a, T: Real> Sampler<'a, T> {
         arrays: &mut Arrays<T>,
         workspace: &'a mut [u8],
     ) -> Result<Self> {
-        let plan = Plan::new(options, batch.shape, options.end)?;
-        arrays.check(&plan, &batch)?;
+        Self::check(options, &batch, arrays)?;
         batch.check_graphs(arrays.state.view())?;
-        Self::for_rows(plan, batch, 0..batch.shape.graphs, arrays, workspace)
+        let arena = Self::arena(options, &batch.shape, workspace)?;
+        let mut sampler = Self::unstarted(options, &batch, batch.shape.graphs, arena);
+        sampler.begin(&[], arrays)?;
+        Ok(sampler)
     }
 
-    /// A run over some graphs of a checked batch.
-    pub(crate) fn for_rows(
-        plan: Plan<'a>,
-        batch: Batch<'a>,
-        rows: impl ExactSizeIterator<Item = usize>,
-        arrays: &mut Arrays<T>,
+    /// Checks the options, the batch, and all of the arrays but the state's values.
+    #[inline(never)]
+    pub(crate) fn check(options: &Options, batch: &Batch, arrays: &Arrays<T>) -> Result {
+        Plan::unchecked(options, batch.shape, options.end).check()?;
+        batch.check(arrays.state.view())?;
+        Ok(arrays.check(options, batch)?)
+    }
+
+    /// The workspace for a slot for each graph of `shape`.
+    pub(crate) fn arena(
+        options: &Options,
+        shape: &Shape,
         workspace: &'a mut [u8],
-    ) -> Result<Self> {
-        let shape = Shape { graphs: rows.len(), ..batch.shape };
-        let (slots, response) = workspace::carve(plan.options, &shape, workspace)?;
-        let mut machine = Machine { plan, batch, slots };
-        for (slot, row) in rows.enumerate() {
-            machine.begin(slot, row, arrays).ok_or(Error::INTERNAL)?;
+    ) -> Checked<Arena<'a>> {
+        Arena::new(workspace, workspace::size::<T>(options, shape))
+    }
+
+    /// Slots for some graphs of a checked batch. This cannot fail, so it is built in its final place.
+    pub(crate) fn unstarted(
+        options: &'a Options<'a>,
+        batch: &Batch<'a>,
+        slots: usize,
+        arena: Arena<'a>,
+    ) -> Self {
+        let (slots, response) =
+            workspace::carve(options, &Shape { graphs: slots, ..batch.shape }, arena);
+        let plan = Plan::unchecked(options, batch.shape, options.end);
+        Self { machine: Machine { plan, batch: *batch, slots }, response, handed_back: false }
+    }
+
+    /// Starts these graphs of the batch, or with none named, all of them.
+    pub(crate) fn begin(&mut self, rows: &[usize], arrays: &mut Arrays<T>) -> Checked {
+        for slot in 0..self.machine.slots.records.len() {
+            self.machine
+                .begin(slot, rows.get(slot).copied().unwrap_or(slot), arrays)
+                .ok_or(INTERNAL)?;
         }
-        Ok(Self { machine, response, handed_back: false })
+        Ok(())
     }
 
     /// What the model is to evaluate next, or `None` once no graph runs.
@@ -101,7 +128,7 @@ impl<'a, T: Real> Sampler<'a, T> {
     }
 
     /// Advances from the workspace's buffers, with any output in `out` taking their place.
-    pub(crate) fn advance_in_place(&mut self, arrays: &mut Arrays<T>, out: Pair<&[T]>) -> Result {
+    pub(crate) fn advance_in_place(&mut self, arrays: &mut Arrays<T>, out: Pair<&[T]>) -> Checked {
         let own = self.response.answer();
         let out =
             Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
@@ -115,22 +142,20 @@ impl<'a, T: Real> Sampler<'a, T> {
     pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Result {
         let Machine { plan, batch, .. } = &self.machine;
         self.check_state(arrays.state.view())?;
-        batch.check_lengths(answer.out, c"out: the lengths do not match the state's")?;
+        batch.check_lengths(answer.out, WRONG_OUT)?;
         match plan.options.given_noise {
-            true => {
-                batch.check_lengths(answer.noise, c"noise: the lengths do not match the state's")?
-            }
-            false => require(
+            true => batch.check_lengths(answer.noise, WRONG_NOISE)?,
+            false => require!(
                 Side::BOTH.iter().all(|&side| answer.noise[side].is_empty()),
-                c"noise: needs given_noise",
-            )?,
+                "noise: needs given_noise",
+            ),
         }
         for side in batch.shape.sides() {
             let wanted = plan.options.process[side] == Process::Drift(Schedule::Given);
             let given = answer.g[side].len() == batch.shape.graphs;
-            Status::InvalidShape.unless(given || !wanted, c"g: give one a graph")?;
+            require!(InvalidShape, given || !wanted, "g: give one a graph");
         }
-        self.machine.advance(arrays, answer)
+        Ok(self.machine.advance(arrays, answer)?)
     }
 
     /// Runs `model` until no graph runs, and returns the [`outcome`](Self::outcome).
@@ -175,7 +200,8 @@ impl<'a, T: Real> Sampler<'a, T> {
 
     /// Checks that an edited state is still finite, masked and symmetric.
     pub fn check_edit(&self, state: Pair<&[T]>) -> Result {
-        self.check_state(state).and_then(|()| self.machine.batch.check_graphs(state))
+        self.check_state(state)?;
+        self.machine.batch.check_graphs(state)
     }
 
     /// The failure of the first graph that has frozen, with its position and clock.
@@ -202,7 +228,7 @@ impl<'a, T: Real> Sampler<'a, T> {
     /// steps or evaluations.
     pub fn extend(&mut self, end: f64) -> Result {
         let Machine { plan, slots, .. } = &self.machine;
-        require(end > plan.controller.end, c"end: must be after the current end")?;
+        require!(end > plan.controller.end, "end: must be after the current end");
         let finished = slots.records.iter().any(|record| record.stage == Record::FINISHED);
         plan.check_extensible(finished)?;
         self.machine.plan = Plan::new(plan.options, plan.shape, Some(end))?;
@@ -215,8 +241,8 @@ impl<'a, T: Real> Sampler<'a, T> {
         Ok(())
     }
 
-    fn check_state(&self, state: Pair<&[T]>) -> Result {
-        self.machine.batch.check_lengths(state, c"x, adj: their lengths do not match the shape")
+    fn check_state(&self, state: Pair<&[T]>) -> Checked {
+        self.machine.batch.check_lengths(state, WRONG_LENGTH)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::Options;
 use crate::batch::Shape;
-use crate::control::{Control, Controller, Ending, Length, count_until, increasing};
-use crate::error::{Result, require};
+use crate::control::{Brief, Controller, Ending, Length, count_until, increasing};
+use crate::error::{Checked, Result};
 use crate::pair::Pair;
 use crate::process::Process;
-use crate::simd::Level;
+use crate::simd::{Level, Vector};
 
 /// Far more than any use; it keeps stage numbers and costs clear of overflow.
 const MAX_CORRECTOR_STEPS: u32 = 1000;
@@ -26,7 +26,10 @@ impl<'a> Options<'a> {
     /// The controller of a run with these options on this shape, for use in a time loop of the
     /// caller's own.
     pub fn controller(&self, shape: &Shape) -> Result<Controller<'a>> {
-        self.controller_to(shape, self.end)
+        let brief = self.brief(shape, self.end);
+        let controller = Controller::new(&brief);
+        check_control(&controller, &brief)?;
+        Ok(controller)
     }
 
     fn processes(&self, shape: &Shape) -> impl Iterator<Item = &Process> {
@@ -34,82 +37,95 @@ impl<'a> Options<'a> {
     }
 
     fn natural_end(&self, shape: &Shape) -> f64 {
-        self.processes(shape).map(Process::default_end).fold(1.0, f64::min)
+        self.processes(shape).map(Process::default_end).fold(1.0, Vector::at_most)
     }
 
-    fn controller_to(&self, shape: &Shape, end: Option<f64>) -> Result<Controller<'a>> {
-        let end = end.unwrap_or(self.natural_end(shape));
-        let completed;
-        let control = match (&self.control, self.preset) {
-            (Control::Dvs(given), Some(preset)) => {
-                completed = Control::Dvs(preset.complete(given, self.solver.is_heun())?);
-                &completed
-            }
-            (control, preset) => {
-                require(preset.is_none(), c"preset: needs the DVS control")?;
-                control
-            }
+    fn brief(&self, shape: &Shape, end: Option<f64>) -> Brief<'_, 'a> {
+        let ending = |process: &Process| match process.is_generative() {
+            false => Ending::Raw,
+            true if process.marginal(1.0).1 > 0.0 => Ending::Noisy,
+            true => Ending::Noiseless,
         };
-        let ending = |process: &Process| match process {
-            Process::Drift(_) => Ending::Raw,
-            _ if process.marginal(1.0).1 > 0.0 => Ending::Noisy,
-            _ => Ending::Noiseless,
-        };
-        let ending = self.processes(shape).map(ending).max().unwrap_or(Ending::Raw);
-        let inside = self.start >= 0.0 && end <= 1.0;
-        require(
-            inside || ending == Ending::Raw,
-            c"start, end: a score SDE or a bridge runs within 0 to 1",
-        )?;
-        Controller::new(control, (self.start, end), self.length.is_some(), ending)
+        Brief {
+            control: &self.control,
+            preset: self.preset.map(|row| (row, row.gamma(self.solver.is_heun()))),
+            start: self.start,
+            end: end.unwrap_or(self.natural_end(shape)),
+            counted: self.length.is_some(),
+            ending: self.processes(shape).map(ending).fold(Ending::Raw, Ord::max),
+        }
     }
 
     /// Refuses a process, solver and corrector that do not go together.
-    pub(crate) fn check_method(&self, shape: &Shape) -> Result {
+    pub(crate) fn check_method(&self, shape: &Shape) -> Checked {
         self.langevin.check()?;
         let replays = self.given_noise && self.solver == crate::solver::Solver::Averaged;
-        require(!replays, c"given_noise: the averaged solver draws its own")?;
-        require(self.corrector_steps <= MAX_CORRECTOR_STEPS, c"corrector_steps: at most 1000")?;
+        require!(!replays, "given_noise: the averaged solver draws its own");
+        require!(self.corrector_steps <= MAX_CORRECTOR_STEPS, "corrector_steps: at most 1000");
         self.processes(shape).try_for_each(|process| {
             process.check()?;
             self.solver.check(process)?;
             let corrects = self.corrector_steps == 0 || process.is_generative();
-            require(corrects, c"corrector_steps: a corrector needs a score SDE or a bridge")?;
+            require!(corrects, "corrector_steps: a corrector needs a score SDE or a bridge");
             let flows = !self.probability_flow || matches!(process, Process::Score(..));
-            require(flows, c"probability_flow: needs a score SDE")
+            require!(flows, "probability_flow: needs a score SDE");
+            Ok(())
         })
     }
 }
 
+fn check_control(controller: &Controller, brief: &Brief) -> Checked {
+    require!(
+        brief.start >= 0.0 && brief.end <= 1.0 || brief.ending == Ending::Raw,
+        "start, end: a score SDE or a bridge runs within 0 to 1"
+    );
+    controller.check(brief)
+}
+
 impl<'a> Plan<'a> {
-    pub fn new(options: &'a Options<'a>, shape: Shape, end: Option<f64>) -> Result<Self> {
-        options.check_method(&shape)?;
-        let controller = options.controller_to(&shape, end)?;
-        let reaches_data = controller.end >= options.natural_end(&shape);
-        let denoise =
-            |process: Process| options.denoise.unwrap_or(reaches_data && process.is_generative());
-        let plan = Self {
-            options,
-            shape,
-            controller,
-            level: Level::new(options.instruction_set)?,
-            denoise: options.process.map(denoise),
-            generative: options.processes(&shape).any(Process::is_generative),
-        };
-        let (times, span) = (options.snapshot_times, options.start..=plan.controller.end);
-        let inside = increasing(times) && times.iter().all(|time| span.contains(time));
-        require(inside, c"snapshot_times: must increase, from start to end")?;
-        require(options.max_steps > 0, c"max_steps: must be above 0")?;
-        let enough =
-            plan.steps_within(plan.allowance()) as usize > plan.stops_after(options.start).len();
-        require(enough, c"steps, evaluations: too few for one step to each snapshot and the end")?;
+    #[inline(always)]
+    pub fn new(options: &'a Options<'a>, shape: Shape, end: Option<f64>) -> Checked<Self> {
+        let plan = Self::unchecked(options, shape, end);
+        plan.check()?;
         Ok(plan)
     }
 
+    /// This cannot fail, so it is built in its final place and never copied on the stack.
+    pub fn unchecked(options: &'a Options<'a>, shape: Shape, end: Option<f64>) -> Self {
+        let brief = options.brief(&shape, end);
+        let reaches_data = brief.end >= options.natural_end(&shape);
+        let denoise =
+            |side| options.denoise.unwrap_or(reaches_data && options.process[side].is_generative());
+        Self {
+            options,
+            shape,
+            level: Level::new(options.instruction_set).unwrap_or(Level::Portable),
+            denoise: Pair::from_fn(denoise),
+            generative: brief.ending != Ending::Raw,
+            controller: Controller::new(&brief),
+        }
+    }
+
+    pub fn check(&self) -> Checked {
+        let Self { options, shape, controller, .. } = self;
+        options.check_method(shape)?;
+        check_control(controller, &options.brief(shape, Some(controller.end)))?;
+        Level::new(options.instruction_set)?;
+        let (times, span) = (options.snapshot_times, options.start..=controller.end);
+        let inside = increasing(times) && times.iter().all(|time| span.contains(time));
+        require!(inside, "snapshot_times: must increase, from start to end");
+        require!(options.max_steps > 0, "max_steps: must be above 0");
+        let enough =
+            self.steps_within(self.allowance()) as usize > self.stops_after(options.start).len();
+        require!(enough, "steps, evaluations: too few for one step to each snapshot and the end");
+        Ok(())
+    }
+
     /// Refuses a later end if a graph has `finished` with its noise removed.
-    pub fn check_extensible(&self, finished: bool) -> Result {
+    pub fn check_extensible(&self, finished: bool) -> Checked {
         let denoised = finished && self.shape.sides().any(|side| self.denoise[side]);
-        require(!denoised, c"end: a run cannot go on after its denoised end")
+        require!(!denoised, "end: a run cannot go on after its denoised end");
+        Ok(())
     }
 
     /// The steps or model calls that a graph may spend.

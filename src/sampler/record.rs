@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::control::Memory;
-use crate::error::Status;
 use crate::noise::Stream;
 
 /// Where one graph stands after its latest step. A trace holds one of these a step.
@@ -31,12 +30,6 @@ pub struct Progress {
     pub status: i32,
     /// 1 if the latest advance completed a step of this graph, and otherwise 0.
     pub stepped: u32,
-}
-
-impl Progress {
-    pub(crate) fn has_failed(&self) -> bool {
-        self.status != Status::Ok as i32 && self.status != Status::Stopped as i32
-    }
 }
 
 /// The private rest of a graph's run.

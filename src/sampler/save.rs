@@ -8,7 +8,7 @@ use super::record::{Progress, Record};
 use super::workspace::Workspace;
 use super::{Options, Sampler};
 use crate::control::{Control, Length};
-use crate::error::{Error, Result, Status};
+use crate::error::{Fault, INTERNAL, Result, Status, failure};
 use crate::noise::mix;
 use crate::pair::{Pair, Side};
 use crate::process::{Process, Schedule, Sde};
@@ -17,7 +17,7 @@ use crate::simd::Real;
 const MAGIC: [u8; 8] = *b"DVS RUN\n";
 const VERSION: u32 = 1;
 
-const DAMAGED: Error = Error::new(Status::InvalidSave, c"saved run: cut short or damaged");
+const DAMAGED: Fault = fault!(InvalidSave, "saved run: cut short or damaged");
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -44,7 +44,7 @@ impl<T: Real> Sampler<'_, T> {
     /// Writes the run and its state to the start of `bytes`, between any two stages.
     pub fn save(&self, state: Pair<&[T]>, bytes: &mut [u8]) -> Result {
         self.check_state(state)?;
-        let short = Error::new(Status::BufferTooSmall, c"bytes: smaller than the save size");
+        let short = fault!(BufferTooSmall, "bytes: smaller than the save size");
         let bytes = bytes.get_mut(..self.save_size()).ok_or(short)?;
         let (head, body) = bytes.split_at_mut_checked(size_of::<Header>()).ok_or(short)?;
         let mut rest = &mut *body;
@@ -64,7 +64,7 @@ impl<T: Real> Sampler<'_, T> {
         let (end, mut body) = self.open(bytes)?;
         let Self { machine, response, .. } = self;
         let (own_end, slots) = (machine.plan.controller.end, machine.slots.records.len());
-        Status::InvalidSave.unless(own_end >= end, c"end: before the saved run's end")?;
+        require!(InvalidSave, own_end >= end, "end: before the saved run's end");
         let plan =
             Plan::new(machine.plan.options, machine.plan.shape, Some(end)).or(Err(DAMAGED))?;
 
@@ -80,7 +80,7 @@ impl<T: Real> Sampler<'_, T> {
             })
         };
         if !graphs().all(|(record, progress)| is_sound(&plan, &record, &progress)) {
-            return Err(DAMAGED);
+            return Err(DAMAGED.into());
         }
         plan.check_extensible(
             own_end > end && graphs().any(|(record, _)| record.stage == Record::FINISHED),
@@ -98,9 +98,9 @@ impl<T: Real> Sampler<'_, T> {
         }
         for (slot, (record, progress)) in graphs().enumerate() {
             let Workspace { records, progress: all, .. } = &mut machine.slots;
-            let places = records.get_mut(slot).zip(all.get_mut(slot)).ok_or(Error::INTERNAL)?;
+            let places = records.get_mut(slot).zip(all.get_mut(slot)).ok_or(INTERNAL)?;
             (*places.0, *places.1) = (record, progress);
-            machine.publish(slot).ok_or(Error::INTERNAL)?;
+            machine.publish(slot).ok_or(INTERNAL)?;
         }
         machine.plan = plan;
         if own_end > end { self.extend(own_end) } else { Ok(()) }
@@ -108,20 +108,32 @@ impl<T: Real> Sampler<'_, T> {
 
     /// Checks the header. Returns the saved end, and the sections.
     fn open<'b>(&self, bytes: &'b [u8]) -> Result<(f64, &'b [u8])> {
-        let require = |holds, message| Status::InvalidSave.unless(holds, message);
         let (head, body) = bytes.split_at_checked(size_of::<Header>()).ok_or(DAMAGED)?;
         let saved: Header = try_pod_read_unaligned(head).or(Err(DAMAGED))?;
-        require(saved.magic == MAGIC, c"saved run: these bytes are not one")?;
-        require(
+        require!(InvalidSave, saved.magic == MAGIC, "saved run: these bytes are not one");
+        require!(
+            InvalidSave,
             saved.version == VERSION,
-            c"saved run: its format is newer than this dvs, so upgrade",
-        )?;
+            "saved run: its format is newer than this dvs, so upgrade",
+        );
         let own = self.header(saved.end, body);
-        require(saved.checksum == own.checksum, DAMAGED.message)?;
-        require(saved.element_size == own.element_size, c"saved run: of the other float type")?;
-        require(saved.batch == own.batch, c"saved run: of another shape, node counts or indices")?;
-        require(saved.options == own.options, c"saved run: from other options or another seed")?;
-        require(bytes.len() == self.save_size(), DAMAGED.message)?;
+        require!(saved.checksum == own.checksum, DAMAGED);
+        require!(
+            InvalidSave,
+            saved.element_size == own.element_size,
+            "saved run: of the other float type"
+        );
+        require!(
+            InvalidSave,
+            saved.batch == own.batch,
+            "saved run: of another shape, node counts or indices"
+        );
+        require!(
+            InvalidSave,
+            saved.options == own.options,
+            "saved run: from other options or another seed"
+        );
+        require!(bytes.len() == self.save_size(), DAMAGED);
         Ok((saved.end, body))
     }
 
@@ -168,8 +180,7 @@ fn is_sound(plan: &Plan, record: &Record, progress: &Progress) -> bool {
     let ordered = [plan.options.start, progress.s, record.clock, plan.controller.end].is_sorted();
     let stage_fits = match record.stage {
         Record::FROZEN => {
-            progress.status == Status::Stopped as i32
-                || Error::failure(progress.status) != Error::INTERNAL
+            progress.status == Status::Stopped as i32 || failure(progress.status).is_some()
         }
         stage => {
             progress.status == Status::Ok as i32 && (stage < stages || stage == Record::FINISHED)

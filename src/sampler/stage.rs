@@ -9,7 +9,7 @@ use super::Options;
 use super::plan::Plan;
 use super::record::{Progress, Record};
 use crate::control::{Length, Modes, Observation, land, variation_score};
-use crate::error::{Error, Result, Status};
+use crate::error::{Checked, STEP_LIMIT};
 use crate::kernel::{Move, Query, Reading};
 use crate::pair::{Pair, Side, for_sides};
 use crate::process::Coefficients;
@@ -84,7 +84,7 @@ impl Plan<'_> {
         stage: &mut Stage,
         record: &mut Record,
         progress: &Progress,
-    ) -> Result {
+    ) -> Checked {
         let (options, order) = (self.options, record.stage.cmp(&self.options.corrector_steps));
         if order == Ordering::Equal {
             return self.predict(stage, record, progress);
@@ -106,10 +106,10 @@ impl Plan<'_> {
     }
 
     #[inline(always)]
-    fn predict(&self, stage: &mut Stage, record: &mut Record, progress: &Progress) -> Result {
+    fn predict(&self, stage: &mut Stage, record: &mut Record, progress: &Progress) -> Checked {
         let (options, s) = (self.options, progress.s);
         if progress.steps >= options.max_steps {
-            return Err(Error::failure(Status::StepLimit as i32));
+            return Err(STEP_LIMIT);
         }
         if progress.steps > 0 {
             for_sides!(side in self.shape => {
@@ -145,7 +145,7 @@ impl Plan<'_> {
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
     #[inline(always)]
-    fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Result<f64> {
+    fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Checked<f64> {
         let (x, adj) = (&stage.parts.x.reading, &stage.parts.adj.reading);
         let mut seen =
             Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };

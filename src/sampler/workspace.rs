@@ -4,7 +4,6 @@ use super::record::{Progress, Record};
 use super::{Options, Plan, Response};
 use crate::arena::{ALIGNMENT, Arena};
 use crate::batch::{Batch, Shape};
-use crate::error::Result;
 use crate::kernel::{CHUNK, Extras, Part};
 use crate::noise::BLOCK;
 use crate::pair::{Pair, Side};
@@ -49,71 +48,49 @@ impl<T: Real> Workspace<'_, T> {
     }
 }
 
-fn packed_length(shape: &Shape, side: Side) -> usize {
-    shape.layout(side, shape.nodes).len().next_multiple_of(MAX_LANES)
-}
-
-/// Element counts, for `shape.graphs` slots.
-struct Counts {
-    previous: Pair<usize>,
-    draws: usize,
-    out: Pair<usize>,
-    noise: Pair<usize>,
-}
-
-impl Counts {
-    fn new(options: &Options, shape: &Shape) -> Result<Self> {
-        let out = shape.lengths()?;
-        let packed = Pair::from_fn(|side| packed_length(shape, side));
-        Ok(Self {
-            previous: packed.map(|length| length * shape.graphs),
-            draws: packed.x.max(packed.adj).next_multiple_of(BLOCK).min(CHUNK),
-            out: out.map(|length| length.next_multiple_of(MAX_LANES)),
-            noise: out.map(|length| {
-                usize::from(options.given_noise) * length.next_multiple_of(MAX_LANES)
-            }),
-        })
-    }
+/// The elements of one slot's remembered drift, and of the room for draws.
+fn packed_lengths(shape: &Shape) -> (Pair<usize>, usize) {
+    let packed =
+        Pair::from_fn(|side| shape.layout(side, shape.nodes).len().next_multiple_of(MAX_LANES));
+    (packed, packed.x.max(packed.adj).next_multiple_of(BLOCK).min(CHUNK))
 }
 
 /// The bytes of a slot's scalars: s, t, two g, its row and its flag, beside its two records.
-pub(crate) const SLOT_BYTES: usize = size_of::<Record>() + size_of::<Progress>() + 5 * 8 + 1;
+const SLOT_BYTES: usize = size_of::<Record>() + size_of::<Progress>() + 5 * 8 + 1;
 
-pub(crate) fn size<T: Real>(options: &Options, shape: &Shape) -> Result<usize> {
-    let Counts { previous, draws, out, noise } = Counts::new(options, shape)?;
-    let elements: usize =
-        draws + [previous, out, noise].iter().map(|pair| pair.x + pair.adj).sum::<usize>();
-    Ok(ALIGNMENT + elements * size_of::<T>() + shape.graphs * SLOT_BYTES)
+/// For a shape that has been checked, with a slot for each graph.
+pub(crate) fn size<T: Real>(options: &Options, shape: &Shape) -> usize {
+    let (packed, draws) = packed_lengths(shape);
+    let dense = shape.whole().map(|length| length.next_multiple_of(MAX_LANES));
+    let answer = (dense.x + dense.adj) * (1 + usize::from(options.given_noise));
+    let elements = draws + answer + (packed.x + packed.adj) * shape.graphs;
+    ALIGNMENT + elements * size_of::<T>() + shape.graphs * SLOT_BYTES
 }
 
+/// From an arena of that [`size`].
 pub(crate) fn carve<'a, T: Real>(
     options: &Options,
     shape: &Shape,
-    bytes: &'a mut [u8],
-) -> Result<(Workspace<'a, T>, Response<'a, T>)> {
-    let (counts, slots) = (Counts::new(options, shape)?, shape.graphs);
-    let mut arena = Arena::new(bytes, size::<T>(options, shape)?)?;
-    let (previous, draws) = (arena.take_pair(counts.previous)?, arena.take(counts.draws)?);
-    let exact = shape.lengths()?;
-    let mut dense = |padded: Pair<usize>| -> Result<Pair<&'a mut [T]>> {
-        let Pair { x, adj } = arena.take_pair(padded)?;
-        Ok(Pair {
-            x: x.get_mut(..exact.x).unwrap_or_default(),
-            adj: adj.get_mut(..exact.adj).unwrap_or_default(),
-        })
+    mut arena: Arena<'a>,
+) -> (Workspace<'a, T>, Response<'a, T>) {
+    let ((packed, draws), slots, dense) = (packed_lengths(shape), shape.graphs, shape.whole());
+    let (previous, draws) =
+        (arena.take_pair(packed.map(|length| length * slots)), arena.take(draws));
+    let response = Response {
+        out: arena.take_pair(dense),
+        noise: arena.take_pair(if options.given_noise { dense } else { Pair::both(0) }),
+        g: Pair { x: arena.take(slots), adj: arena.take(slots) },
     };
-    let (out, noise) = (dense(counts.out)?, dense(counts.noise)?);
-    let response = Response { out, noise, g: arena.take_pair(Pair::both(slots))? };
     let workspace = Workspace {
         previous,
-        packed: Pair::from_fn(|side| packed_length(shape, side)),
+        packed,
         draws,
-        records: arena.take(slots)?,
-        progress: arena.take(slots)?,
-        s: arena.take(slots)?,
-        t: arena.take(slots)?,
-        rows: arena.take(slots)?,
-        running: arena.take(slots)?,
+        records: arena.take(slots),
+        progress: arena.take(slots),
+        s: arena.take(slots),
+        t: arena.take(slots),
+        rows: arena.take(slots),
+        running: arena.take(slots),
     };
-    Ok((workspace, response))
+    (workspace, response)
 }

@@ -21,7 +21,7 @@ pub use scalar::Portable;
 pub use strided::Strided;
 pub use vector::{Isa, MAX_LANES, Real, Vector, cells};
 
-use crate::error::{Error, Result, Status};
+use crate::error::Checked;
 
 /// An instruction set to run on. All of them give the same bits.
 #[repr(u32)]
@@ -79,7 +79,7 @@ cpufeatures::new!(
 );
 
 impl Level {
-    pub fn new(wanted: InstructionSet) -> Result<Self> {
+    pub fn new(wanted: InstructionSet) -> Checked<Self> {
         match wanted {
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Best | InstructionSet::Avx512 if avx512::get() => {
@@ -97,7 +97,7 @@ impl Level {
                 Ok(Self::Neon(unsafe { fearless_simd::Neon::assume_supported() }))
             }
             InstructionSet::Best | InstructionSet::Portable => Ok(Self::Portable),
-            _ => Err(Error::new(Status::Unsupported, c"instruction_set: not on this processor")),
+            _ => Err(fault!(Unsupported, "instruction_set: not on this processor")),
         }
     }
 

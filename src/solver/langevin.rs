@@ -1,6 +1,6 @@
 //! The Langevin corrector: z += h score + scale_eps sqrt(2 h) w.
 
-use crate::error::{Result, non_negative, require};
+use crate::error::{Checked, non_negative};
 use crate::kernel::Update;
 use crate::process::Coefficients;
 
@@ -20,9 +20,10 @@ impl Default for Langevin {
 }
 
 impl Langevin {
-    pub(crate) fn check(&self) -> Result {
-        require(non_negative(self.snr), c"snr: must be 0 or more")?;
-        require(non_negative(self.scale_eps), c"scale_eps: must be 0 or more")
+    pub(crate) fn check(&self) -> Checked {
+        require!(non_negative(self.snr), "snr: must be 0 or more");
+        require!(non_negative(self.scale_eps), "scale_eps: must be 0 or more");
+        Ok(())
     }
 
     /// h = 2 (snr |w| / |score|)^2. In a tiny graph the score can be near zero by chance, so h is

@@ -10,7 +10,7 @@ mod s4;
 
 pub use langevin::Langevin;
 
-use crate::error::{Result, require};
+use crate::error::Checked;
 use crate::kernel::Update;
 use crate::process::{Coefficients, Process, Sde};
 
@@ -104,20 +104,23 @@ impl Solver {
     }
 
     /// Refuses a process for which the method is not defined.
-    pub(crate) fn check(self, process: &Process) -> Result {
+    pub(crate) fn check(self, process: &Process) -> Checked {
         match self {
-            Self::Euler | Self::Heun | Self::HeunQuietTrial => Ok(()),
-            Self::ReverseDiffusion | Self::Averaged => require(
-                matches!(process, Process::Score(..)),
-                c"solver: this one needs a score SDE",
-            ),
-            Self::S4 => require(
+            Self::Euler | Self::Heun | Self::HeunQuietTrial => {}
+            Self::ReverseDiffusion | Self::Averaged => {
+                require!(
+                    matches!(process, Process::Score(..)),
+                    "solver: this one needs a score SDE"
+                );
+            }
+            Self::S4 => require!(
                 matches!(process, Process::Score(Sde::Vp { .. } | Sde::Ve { .. }, _)),
-                c"solver: S4 needs VP or VE",
+                "solver: S4 needs VP or VE",
             ),
             Self::Merged => {
-                require(process.is_generative(), c"solver: this one needs a score SDE or a bridge")
+                require!(process.is_generative(), "solver: this one needs a score SDE or a bridge");
             }
         }
+        Ok(())
     }
 }
