@@ -146,13 +146,15 @@ impl From<Fault> for Error {
 }
 
 /// Whether `value` is finite and above zero.
+#[inline(never)]
 pub(crate) fn positive(value: f64) -> bool {
-    value > 0.0 && value.is_finite()
+    value > 0.0 && value < f64::INFINITY
 }
 
 /// Whether `value` is finite and not below zero.
+#[inline(never)]
 pub(crate) fn non_negative(value: f64) -> bool {
-    value >= 0.0 && value.is_finite()
+    value == 0.0 || positive(value)
 }
 
 impl fmt::Display for Error {

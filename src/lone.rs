@@ -65,7 +65,7 @@ pub fn step<T: Real>(
                     let inputs = [state[side], out[side], &[]];
                     reading = passes.read((side, graph), inputs, &query, &mut replay)?;
                 }
-                let norms = (libm::sqrt(reading.score), libm::sqrt(reading.noise));
+                let norms = [reading.score, reading.noise].map(libm::sqrt);
                 let step = options.step(side, &at[side], norms, (s, dt));
                 let update =
                     options.solver.update(&Step { denoise: options.denoise == Some(true), ..step });

@@ -13,7 +13,7 @@ pub fn variation_score(squared_change: f64, g_squared: f64, eps_num: f64) -> f64
 }
 
 /// The constants of Table 6 and Table 7.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Constants {
     pub alpha: f64,
     pub beta: f64,

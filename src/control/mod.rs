@@ -7,7 +7,6 @@ mod presets;
 mod settings;
 
 use bytemuck::{Pod, Zeroable};
-use settings::OPEN;
 
 pub use dvs::variation_score;
 pub(crate) use guard::Modes;
@@ -116,49 +115,55 @@ pub struct Controller<'a> {
 }
 
 impl<'a> Controller<'a> {
-    /// It is not to be used until [`check`](Self::check) has passed.
-    pub(crate) fn new(brief: &Brief<'_, 'a>) -> Self {
-        let &Brief { control, preset, start, end, counted, ending } = brief;
-        let (span, raw) = (end - start, ending == Ending::Raw);
-        let (settings, rule): (&Dvs, _) = match control {
-            Control::Dvs(settings) if counted => (settings, Rule::Budget { ending }),
-            Control::Dvs(settings) => (
-                settings,
-                Rule::Dvs { guarded: raw && preset.is_none() && settings.has_default_bounds() },
-            ),
-            &Control::Grid { rho } => (&OPEN, Rule::Grid { rho }),
-            Control::Times(times) => (&OPEN, Rule::Times(times)),
-        };
-        let constants =
-            settings.resolve(span, preset.map(|(row, gamma)| (row, gamma.unwrap_or_default())));
-        let over = if let Rule::Dvs { .. } = rule { end - constants.eps_bound } else { end };
-        Self { rule, constants, span, end, over }
+    /// What [`configure`](Self::configure) starts from. Filling it in place spares the stack.
+    #[inline(always)]
+    pub(crate) fn blank() -> Self {
+        Self {
+            rule: Rule::Times(&[]),
+            constants: Default::default(),
+            span: 0.0,
+            end: 0.0,
+            over: 0.0,
+        }
     }
 
-    pub(crate) fn check(&self, &Brief { control, preset, counted, .. }: &Brief) -> Checked {
+    pub(crate) fn configure(&mut self, brief: &Brief<'_, 'a>) -> Checked {
+        let &Brief { control, preset, start, end, counted, ending } = brief;
+        (self.span, self.end, self.over) = (end - start, end, end);
         require!(positive(self.span), "start, end: must be finite, with end after start");
-        match control {
+        self.constants.eps_num = settings::EPS_NUM / self.span;
+        self.rule = match control {
             Control::Dvs(settings) => {
-                require!(
-                    settings.gamma.is_some() || preset.is_none_or(|(_, gamma)| gamma.is_some()),
-                    "gamma: not published for this preset and solver, so give it"
-                );
                 require!(
                     !counted || preset.is_none() && settings.suits_a_budget(),
                     "kappa_ref, dt_base, dt_min, dt_max, eps_bound, preset: evaluations or steps sets these"
                 );
-                return settings.check(&self.constants, self.span);
+                settings.resolve(self.span, preset, &mut self.constants)?;
+                if counted {
+                    Rule::Budget { ending }
+                } else {
+                    self.over -= self.constants.eps_bound;
+                    Rule::Dvs {
+                        guarded: ending == Ending::Raw
+                            && preset.is_none()
+                            && settings.has_default_bounds(),
+                    }
+                }
+            }
+            _ if preset.is_some() => {
+                return Err(fault!(InvalidOption, "preset: needs the DVS control"));
             }
             &Control::Grid { rho } => {
                 require!(positive(rho), "rho: must be above 0");
                 require!(counted, "steps, evaluations: a grid needs one of the two");
+                Rule::Grid { rho }
             }
             Control::Times(times) => {
                 require!(!counted, "steps, evaluations: cannot be given with times");
                 require!(increasing(times), "times: must be finite and increasing");
+                Rule::Times(times)
             }
-        }
-        require!(preset.is_none(), "preset: needs the DVS control");
+        };
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::Preset;
 use super::dvs::Constants;
-use crate::error::{Checked, non_negative, positive};
+use crate::error::{Checked, INTERNAL, non_negative, positive};
 use crate::simd::Vector;
 
 /// The most active ranges that a controller takes.
@@ -14,7 +14,7 @@ const BETA: f64 = 0.5;
 const DT_BASE: f64 = 1e-3;
 const DT_MIN: f64 = 2e-4;
 const DT_MAX: f64 = 5e-3;
-const EPS_NUM: f64 = 1e-12;
+pub(super) const EPS_NUM: f64 = 1e-12;
 const EPS_BOUND: f64 = 1e-6;
 /// As the authors' program has it.
 const GAMMA: f64 = 0.2;
@@ -47,48 +47,9 @@ pub struct Dvs {
     pub active: heapless::Vec<[f64; 2], MAX_RANGES>,
 }
 
-/// Settings that leave every constant at its default.
-pub(super) static OPEN: Dvs = Dvs {
-    alpha: None,
-    beta: None,
-    gamma: None,
-    kappa_ref: None,
-    dt_base: None,
-    dt_min: None,
-    dt_max: None,
-    eps_num: None,
-    eps_bound: None,
-    active: heapless::Vec::new(),
-};
-
 impl Dvs {
     pub(super) fn has_default_bounds(&self) -> bool {
         self.dt_base.is_none() && self.dt_min.is_none() && self.dt_max.is_none()
-    }
-
-    /// Fills in what is left open: from a preset's row and Table 6, or from the defaults.
-    pub(super) fn resolve(&self, span: f64, preset: Option<(&Preset, f64)>) -> Constants {
-        // A preset is for a span of 1. A default never contradicts a bound that was given.
-        let (span, kappa_ref, gamma, active) = match preset {
-            Some((row, gamma)) => (1.0, row.kappa_ref, gamma, row.active),
-            None => (span, 1.0 / span, GAMMA, &[][..]),
-        };
-        let (low, high) = (self.dt_min.unwrap_or(0.0), self.dt_max.unwrap_or(f64::INFINITY));
-        let dt_base = self.dt_base.unwrap_or((DT_BASE * span).at_least(low).at_most(high));
-        let centre = if preset.is_some() { DT_BASE } else { dt_base };
-        let active = if self.active.is_empty() { active } else { &self.active };
-        Constants {
-            alpha: self.alpha.unwrap_or(ALPHA),
-            beta: self.beta.unwrap_or(BETA),
-            gamma: self.gamma.unwrap_or(gamma),
-            kappa_ref: self.kappa_ref.unwrap_or(kappa_ref),
-            dt_base,
-            dt_min: self.dt_min.unwrap_or(centre * (DT_MIN / DT_BASE)),
-            dt_max: self.dt_max.unwrap_or(centre * (DT_MAX / DT_BASE)),
-            eps_num: self.eps_num.unwrap_or(EPS_NUM / span),
-            eps_bound: self.eps_bound.unwrap_or(EPS_BOUND * span),
-            active: heapless::Vec::from_slice(active).unwrap_or_default(),
-        }
     }
 
     /// Whether a budget is free to set kappa_ref and the bounds.
@@ -96,8 +57,37 @@ impl Dvs {
         self.has_default_bounds() && self.kappa_ref.is_none() && self.eps_bound.is_none()
     }
 
-    /// Checks the constants that these settings were resolved to.
-    pub(super) fn check(&self, c: &Constants, span: f64) -> Checked {
+    /// Sets `c`, with what is left open from the defaults, or from Table 6 and a preset's row and
+    /// gamma.
+    pub(super) fn resolve(
+        &self,
+        span: f64,
+        preset: Option<(&Preset, Option<f64>)>,
+        c: &mut Constants,
+    ) -> Checked {
+        let (unit, kappa_ref, gamma, active) = match preset {
+            Some((row, gamma)) => (1.0, row.kappa_ref, gamma, row.active),
+            None => (span, 1.0 / span, Some(GAMMA), &[][..]),
+        };
+        let unpublished =
+            fault!(InvalidOption, "gamma: not published for this preset and solver, so give it");
+        c.gamma = self.gamma.or(gamma).ok_or(unpublished)?;
+        c.alpha = self.alpha.unwrap_or(ALPHA);
+        c.beta = self.beta.unwrap_or(BETA);
+        c.kappa_ref = self.kappa_ref.unwrap_or(kappa_ref);
+        // The default never contradicts a bound that was given.
+        let (low, high) = (self.dt_min.unwrap_or(0.0), self.dt_max.unwrap_or(f64::INFINITY));
+        c.dt_base = self.dt_base.unwrap_or((DT_BASE * unit).at_least(low).at_most(high));
+        let centre = if preset.is_some() { DT_BASE } else { c.dt_base };
+        c.dt_min = self.dt_min.unwrap_or(centre * (DT_MIN / DT_BASE));
+        c.dt_max = self.dt_max.unwrap_or(centre * (DT_MAX / DT_BASE));
+        c.eps_num = self.eps_num.unwrap_or(EPS_NUM / unit);
+        c.eps_bound = self.eps_bound.unwrap_or(EPS_BOUND * unit);
+        c.active.clear();
+        c.active
+            .extend_from_slice(if self.active.is_empty() { active } else { &self.active })
+            .or(Err(INTERNAL))?;
+
         require!((0.0..=1.0).contains(&c.alpha), "alpha: must be from 0 to 1");
         require!(non_negative(c.beta), "beta: must be 0 or more");
         require!(non_negative(c.gamma), "gamma: must be 0 or more");
@@ -105,10 +95,7 @@ impl Dvs {
         require!(self.dt_min.is_none_or(positive), "dt_min: must be above 0");
         require!(self.dt_max.is_none_or(positive), "dt_max: must be above 0");
         require!(positive(c.dt_base), "dt_base: must be above 0");
-        require!(
-            self.dt_min.zip(self.dt_max).is_none_or(|(low, high)| low <= high),
-            "dt_min: must not be above dt_max"
-        );
+        require!(low <= high, "dt_min: must not be above dt_max");
         require!(
             (c.dt_min..=c.dt_max).contains(&c.dt_base),
             "dt_base: must be from dt_min to dt_max",

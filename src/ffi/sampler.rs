@@ -134,7 +134,8 @@ impl<T: Real> dvs_sampler<T> {
     #[inline(never)]
     unsafe fn start(arguments: &Arguments<T>, result: *mut *mut Self) -> Result<*mut Self> {
         let arrays = *object(arguments.arrays, field!("arrays"))?;
-        let start = &mut Self::claim(arguments, &arrays, result)?;
+        let mut start = Self::claim(arguments, &arrays, result);
+        let start = start.as_mut().map_err(|fault| *fault)?;
         Sampler::check(start.options, &start.batch, &start.arrays)?;
         start.batch.check_graphs(start.arrays.state.view())?;
         Ok(Self::build(start, &arrays, arguments.extent)?)

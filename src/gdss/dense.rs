@@ -3,7 +3,7 @@
 use super::sizes::Mlp;
 use super::tile::{Cells, Columns, copy, load, map};
 use crate::simd::math::{elu, tanh};
-use crate::simd::{Isa, Level, MAX_LANES, Strided, Vector, dispatch};
+use crate::simd::{Isa, Level, MAX_LANES, Strided, Vector, dispatch, unroll};
 
 /// An MLP takes this many rows through all its layers at a time, so they stay in the first cache.
 const BLOCK: usize = 3 * MAX_LANES;
@@ -184,7 +184,6 @@ impl Linear<'_> {
     /// `OUTPUTS` outputs from `first` on. Each is one chain of FMAs, from the bias through the
     /// inputs in order.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
     fn block<I: Isa, const VECTORS: usize, const OUTPUTS: usize>(
         &self,
         isa: I,
@@ -199,27 +198,27 @@ impl Linear<'_> {
         let outputs = output.from(first, 0)?.windows(OUTPUTS, 0, VECTORS * lanes)?;
         let bias = self.bias.get(first..)?.first_chunk::<OUTPUTS>()?;
         let mut sums = [[zero; VECTORS]; OUTPUTS];
-        for o in 0..OUTPUTS {
+        unroll!(o in OUTPUTS => {
             sums[o] = [I::F32::splat(isa, f32::from_le_bytes(bias[o])); VECTORS];
-        }
+        });
         for k in 0..self.inputs {
             let (column, weights) = (inputs.get(k)?, weights.get(k)?);
             let mut x = [zero; VECTORS];
-            for v in 0..VECTORS {
+            unroll!(v in VECTORS => {
                 x[v] = load(isa, column, v * lanes)?;
-            }
-            for o in 0..OUTPUTS {
+            });
+            unroll!(o in OUTPUTS => {
                 let weight = I::F32::splat(isa, f32::from_le_bytes(*weights.get(o)?));
-                for v in 0..VECTORS {
+                unroll!(v in VECTORS => {
                     sums[o][v] = x[v].fma(weight, sums[o][v]);
-                }
-            }
+                });
+            });
         }
-        for o in 0..OUTPUTS {
-            for v in 0..VECTORS {
+        unroll!(o in OUTPUTS => {
+            unroll!(v in VECTORS => {
                 sums[o][v].store(outputs.get(o)?.get(v * lanes..)?)?;
-            }
-        }
+            });
+        });
         Some(OUTPUTS)
     }
 }

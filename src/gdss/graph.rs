@@ -1,7 +1,7 @@
 //! Products with an edge channel: the graph convolution's mixing, and the powers of A.
 
 use super::tile::{Cells, Columns, Tile, copy, load, map, repeat, vectors};
-use crate::simd::{Isa, Strided, Vector, dispatch};
+use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 
 /// Spreads a channel into n columns: column k holds entry (i, i + k mod n) for each node i.
 /// Column 0, the diagonal, is left alone.
@@ -76,7 +76,6 @@ impl<'a> Mixer<'a> {
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
     fn block<I: Isa, const COLUMNS: usize>(
         &self,
         isa: I,
@@ -94,15 +93,15 @@ impl<'a> Mixer<'a> {
             for k in 0..n {
                 let weight = load(isa, entries.get(k)?, 0)? * load(isa, scales.get(k)?, 0)?;
                 let features = Strided::new(neighbours.get(k)?, x.stride, COLUMNS, lanes)?;
-                for c in 0..COLUMNS {
+                unroll!(c in COLUMNS => {
                     sums[c] = weight.fma(load(isa, features.get(c)?, 0)?, sums[c]);
-                }
+                });
             }
             let (own, outputs) =
                 (load(isa, self.scale.cells, row)?, mixed.windows(COLUMNS, row, lanes)?);
-            for c in 0..COLUMNS {
+            unroll!(c in COLUMNS => {
                 (sums[c] * own).store(outputs.get(c)?)?;
-            }
+            });
         }
         Some(COLUMNS)
     }

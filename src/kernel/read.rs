@@ -1,5 +1,7 @@
 //! The read pass: the sums that size a step, and the check that its inputs are finite.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::part::load_or_zero;
 use super::update::Splat;
 use super::{Affine, CHUNK, Extras, Part};
@@ -18,7 +20,8 @@ pub struct Query {
 }
 
 /// Sums over a whole part. An undirected edge counts twice, and a held element not at all.
-#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Reading {
     /// |f - previous f|^2.
     pub change: f64,
@@ -90,8 +93,11 @@ impl<T: Real> Part<'_, T> {
             if score.is_some() && extras.noise.is_empty() {
                 stream.fill_blocks(self.level, count, self.draws);
             }
-            let [mut changes, mut scaled, mut drifts, mut scores, mut noises] =
-                [Squares([zero; MAX_LANES]); 5];
+            let mut changes = Squares::new(zero);
+            let mut scaled = Squares::new(zero);
+            let mut drifts = Squares::new(zero);
+            let mut scores = Squares::new(zero);
+            let mut noises = Squares::new(zero);
             rest.walk::<T::Vector<I>>(
                 count,
                 #[inline(always)]
@@ -151,32 +157,30 @@ impl<T: Real> Part<'_, T> {
 }
 
 /// A sum of squares in `MAX_LANES` partial sums, folded in one order whatever the vector's width.
-#[derive(Clone, Copy)]
 struct Squares<V>([V; MAX_LANES]);
 
 impl<V: Vector> Squares<V> {
+    #[inline(always)]
+    fn new(zero: V) -> Self {
+        Self([zero; MAX_LANES])
+    }
+
     #[inline(always)]
     fn add(&mut self, vector: usize, term: V) {
         let sum = &mut self.0[vector % MAX_LANES];
         *sum = term.fma(term, *sum);
     }
 
+    /// Adds the second half to the first until one lane is left.
     #[inline(always)]
-    fn total(&self) -> f64 {
-        let mut lanes = [V::Elem::ZERO; MAX_LANES];
-        for (vector, lanes) in self.0.iter().zip(lanes.chunks_exact_mut(V::LANES)) {
-            vector.store_some(lanes);
+    fn total(&mut self) -> f64 {
+        let mut half = MAX_LANES / V::LANES / 2;
+        while half > 0 {
+            for k in 0..half {
+                self.0[k % MAX_LANES] = self.0[k % MAX_LANES] + self.0[(k + half) % MAX_LANES];
+            }
+            half /= 2;
         }
-        let [total] = halve(halve::<_, 4, 2>(halve::<_, 8, 4>(halve::<_, 16, 8>(lanes))));
-        total.to_f64()
+        self.0[0].sum_by_halves().to_f64()
     }
-}
-
-#[inline(always)]
-fn halve<T: Real, const ALL: usize, const HALF: usize>(lanes: [T; ALL]) -> [T; HALF] {
-    let mut sums = [T::ZERO; HALF];
-    for k in 0..HALF {
-        sums[k] = lanes[k] + lanes[k + HALF];
-    }
-    sums
 }

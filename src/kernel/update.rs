@@ -1,9 +1,12 @@
 //! The scalars that say what a pass is to do.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::simd::{Real, Vector};
 
 /// The map from a state and a model's output to `state * z + output * out`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Affine {
     pub state: f64,
     pub output: f64,
@@ -33,7 +36,8 @@ impl Affine {
 /// z += change(z, out) + previous * (the remembered drift) + noise * w.
 ///
 /// It is an increment so that a short step in f32 is not lost in a factor near 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Update {
     pub change: Affine,
     pub previous: f64,

@@ -37,9 +37,7 @@ impl Stream {
             // Two passes, since reading a block just after narrower stores to it would stall.
             while let Some(group @ [_, ..]) = blocks.split_off(..left.div_ceil(BLOCK).min(GROUP)) {
                 for block in group {
-                    for (cell, word) in block.iter().zip(stream.block()) {
-                        cell.set(T::from_i32(word as i32));
-                    }
+                    stream.block(block, |word| T::from_i32(word as i32));
                 }
                 for block in group {
                     box_muller(isa, left, block);

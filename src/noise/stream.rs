@@ -1,5 +1,7 @@
 //! One PCG32 stream a graph, read many words at a time.
 
+use core::cell::Cell;
+
 use bytemuck::{Pod, Zeroable};
 use rand_core::Rng;
 use rand_pcg::Pcg32;
@@ -67,18 +69,18 @@ impl Stream {
         Pcg32::from_state(self.state, self.sequence)
     }
 
-    /// The generator's next `BLOCK` words. Integer loops are exact, so this one is left for the
-    /// compiler to vectorise.
+    /// Sets each of `to` from one of the generator's next words. Integer loops are exact, so this
+    /// one is left for the compiler to vectorise.
     #[inline(always)]
-    pub(super) fn block(&mut self) -> [u32; BLOCK] {
+    pub(super) fn block<T>(&mut self, to: &[Cell<T>; BLOCK], convert: impl Fn(u32) -> T) {
         let step = self.state.wrapping_mul(MULTIPLIER - 1).wrapping_add(self.sequence << 1 | 1);
-        let mut words = [0; BLOCK];
-        for (word, leap) in words.iter_mut().zip(&LEAPS) {
-            let state = self.state.wrapping_add(leap.wrapping_mul(step));
-            *word = ((((state >> 18) ^ state) >> 27) as u32).rotate_right((state >> 59) as u32);
+        for k in 0..BLOCK {
+            let state = self.state.wrapping_add(LEAPS[k].wrapping_mul(step));
+            to[k].set(convert(
+                ((((state >> 18) ^ state) >> 27) as u32).rotate_right((state >> 59) as u32),
+            ));
         }
         self.state = self.state.wrapping_add(LEAPS[BLOCK].wrapping_mul(step));
-        words
     }
 }
 
@@ -113,8 +115,12 @@ mod tests {
                 let mut stream = Stream::new(7, index);
                 let mut oracle = stream.generator();
                 for _ in 0..50 {
-                    let words = dispatch!(level, _isa => stream.block());
-                    assert_eq!(words, core::array::from_fn(|_| oracle.next_u32()));
+                    let words = [const { Cell::new(0) }; BLOCK];
+                    dispatch!(level, _isa => stream.block(&words, |word| word));
+                    assert_eq!(
+                        words.map(Cell::into_inner),
+                        core::array::from_fn(|_| oracle.next_u32())
+                    );
                 }
             }
         }

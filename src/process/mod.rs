@@ -5,6 +5,8 @@ mod bridge;
 mod schedule;
 mod sde;
 
+use bytemuck::{Pod, Zeroable};
+
 pub use bridge::Bridge;
 pub use schedule::Schedule;
 pub use sde::{Prediction, Sde};
@@ -24,7 +26,8 @@ pub enum Process {
 }
 
 /// A process at one time.
-#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Coefficients {
     pub drift: Affine,
     /// g^2.

@@ -2,7 +2,7 @@
 
 use super::power;
 use crate::error::{Checked, non_negative};
-use crate::simd::math::sin_cos_pi;
+use crate::simd::math::SINE;
 
 /// The noise scale g as a function of the clock s. Each built-in one goes from `sigma_min` to
 /// `sigma_max` as s goes from 0 to 1.
@@ -62,7 +62,8 @@ impl Schedule {
 /// (1 - cos(pi u)) / 2 = sin(pi u / 2)^2, which repeats every whole half turn.
 #[inline(never)]
 fn half_cosine(u: f64) -> f64 {
-    let turns = u / 2.0;
-    let (sin, _) = sin_cos_pi(turns - libm::floor(turns + 0.5));
+    let x = u / 2.0 - libm::floor(u / 2.0 + 0.5);
+    // With no fused multiply-add, which in f64 is slow and large on a microcontroller.
+    let sin = x * SINE.iter().fold(0.0, |sum, coefficient| sum * (x * x) + coefficient);
     sin * sin
 }

@@ -67,14 +67,19 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// Takes one stage of every running graph. A graph that fails freezes, and so does its pool.
-    pub fn advance(&mut self, arrays: &mut Arrays<T>, answer: &Answer<T>) -> Checked {
+    pub fn advance(
+        &mut self,
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+        stage: &mut Stage,
+    ) -> Checked {
         let count = self.slots.records.len();
         let size = if self.plan.options.is_pooled() { count } else { 1 };
-        let (mut first, mut stage) = (0, Stage::default());
+        let mut first = 0;
         while first < count {
             let group = first..first + size;
             if let Err(failure) =
-                self.stage(group.clone(), arrays, answer, &mut stage).ok_or(INTERNAL)?
+                self.stage(group.clone(), arrays, answer, stage).ok_or(INTERNAL)?
             {
                 self.freeze(group, failure).ok_or(INTERNAL)?;
             }
@@ -100,7 +105,7 @@ impl<T: Real> Machine<'_, T> {
         }
         for_sides!(side in self.plan.shape => {
             let g = answer.g[side].get(lead).copied().unwrap_or(0.0);
-            let part = &mut stage.parts[side];
+            let part = &mut stage.parts[side as usize];
             part.at = options.process[side].at(clock, g, options.probability_flow);
             (part.reading, part.norms, part.echo) = Default::default();
         });
@@ -117,11 +122,11 @@ impl<T: Real> Machine<'_, T> {
             return Some(Err((error.status, lead)));
         }
         for_sides!(side in self.plan.shape => {
-            let PartStage { reading, norms, step, echo, .. } = &stage.parts[side];
+            let PartStage { reading, norms, update, echo, .. } = &stage.parts[side as usize];
             let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
             // The caller's draws are at most their norm.
-            let noise = factor * (LARGEST_DRAW + norms.1) * (step.update.noise + echo);
-            if !step.fits::<T>(reading.size, noise) {
+            let noise = factor * (LARGEST_DRAW + norms[1]) * (update.noise + echo);
+            if !stage.step(side).fits::<T>(reading.size, noise) {
                 return Some(Err((Status::Overflow, lead)));
             }
         });
@@ -153,20 +158,20 @@ impl<T: Real> Machine<'_, T> {
             stage.moved = moved;
         }
         for_sides!(side in plan.shape => {
-            let PartStage { at, reading, norms, .. } = &mut stage.parts[side];
+            let PartStage { at, reading, norms, .. } = &mut stage.parts[side as usize];
             let query = plan.options.query(at, number < plan.options.corrector_steps);
             let query = Query { stiffness: plan.controller.is_guarded(), ..query };
             let extras = extras(batch, (side, slot, row), arrays, answer);
             let mut part =
                 slots.part(plan, batch, (side, slot, row), answer.out[side], extras.as_ref())?;
-            stage.elements += part.layout.len();
+            stage.elements += part.layout.len() as u64;
             part.read(batch.block(arrays.state[side], side, row), &query, &mut stream, reading)?;
             if !(reading.is_finite() && at.diffusion.is_finite()) {
                 return Some(false);
             }
             if reading.noise > 0.0 {
-                norms.0 += sqrt(core::mem::take(&mut reading.score));
-                norms.1 += sqrt(core::mem::take(&mut reading.noise));
+                norms[0] += sqrt(core::mem::take(&mut reading.score));
+                norms[1] += sqrt(core::mem::take(&mut reading.noise));
             }
         });
         Some(true)
@@ -194,21 +199,21 @@ impl<T: Real> Machine<'_, T> {
         let (options, mut moved) = (self.plan.options, 0.0);
         let stream = self.slots.records.get(slot)?.stream;
         for_sides!(side in self.plan.shape => {
-            let PartStage { step, echo, .. } = &stage.parts[side];
+            let (step, echo) = (&stage.step(side), stage.parts[side as usize].echo);
             let own = self.write_part((side, slot), arrays, answer, step, false)?;
             moved = if own > moved { own } else { moved };
-            if *echo != 0.0 {
-                self.write_aside((side, slot), arrays, answer, *echo)?;
+            if echo != 0.0 {
+                self.write_aside((side, slot), arrays, answer, echo)?;
             }
         });
         let (record, progress) =
             (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
-        if options.solver == Solver::Averaged && number == options.corrector_steps {
+        if options.solver == Solver::Averaged && stage.predicts == 1 {
             record.earlier = stream;
         }
         record.moved =
             moved * moved + if number > options.corrector_steps { record.moved } else { 0.0 };
-        if stage.completes && arrays.records() {
+        if stage.completes == 1 && arrays.records() {
             let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
             arrays.record(
                 &self.batch,
@@ -299,7 +304,10 @@ fn extras<'p, 'r: 'p, T>(
     answer: &Answer<'p, T>,
 ) -> Option<Extras<'p, T>> {
     let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
-    (noise.len() | factors.len() | held.len() != 0).then(|| Extras {
+    if noise.is_empty() && factors.is_empty() && held.is_empty() {
+        return None;
+    }
+    Some(Extras {
         noise: batch.block(noise, side, slot),
         factors: batch.block(factors, side, row),
         held: batch.block(held, side, row),

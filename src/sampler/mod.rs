@@ -18,6 +18,7 @@ pub use record::Progress;
 
 use self::machine::Machine;
 use self::record::Record;
+use self::stage::Stage;
 use crate::arena::Arena;
 use crate::batch::{Batch, Shape, WRONG_LENGTH, WRONG_NOISE, WRONG_OUT};
 use crate::error::{Checked, INTERNAL, Result};
@@ -33,6 +34,8 @@ use crate::simd::Real;
 pub struct Sampler<'a, T> {
     machine: Machine<'a, T>,
     response: Response<'a, T>,
+    /// Room for a stage's scalars, which would be a quarter of the stack that a run needs.
+    stage: &'a mut [Stage],
     /// Whether a run has handed the state back to the caller since it was checked.
     handed_back: bool,
 }
@@ -62,7 +65,7 @@ impl<'a, T: Real> Sampler<'a, T> {
     /// Checks the options, the batch, and all of the arrays but the state's values.
     #[inline(never)]
     pub(crate) fn check(options: &Options, batch: &Batch, arrays: &Arrays<T>) -> Result {
-        Plan::unchecked(options, batch.shape, options.end).check()?;
+        Plan::blank(options, batch.shape).prepare(options.end)?;
         batch.check(arrays.state.view())?;
         Ok(arrays.check(options, batch)?)
     }
@@ -77,20 +80,28 @@ impl<'a, T: Real> Sampler<'a, T> {
     }
 
     /// Slots for some graphs of a checked batch. This cannot fail, so it is built in its final place.
+    #[inline(always)]
     pub(crate) fn unstarted(
         options: &'a Options<'a>,
         batch: &Batch<'a>,
         slots: usize,
         arena: Arena<'a>,
     ) -> Self {
-        let (slots, response) =
+        let (slots, response, stage) =
             workspace::carve(options, &Shape { graphs: slots, ..batch.shape }, arena);
-        let plan = Plan::unchecked(options, batch.shape, options.end);
-        Self { machine: Machine { plan, batch: *batch, slots }, response, handed_back: false }
+        let plan = Plan::blank(options, batch.shape);
+        Self {
+            machine: Machine { plan, batch: *batch, slots },
+            response,
+            stage,
+            handed_back: false,
+        }
     }
 
     /// Starts these graphs of the batch, or with none named, all of them.
     pub(crate) fn begin(&mut self, rows: &[usize], arrays: &mut Arrays<T>) -> Checked {
+        let plan = &mut self.machine.plan;
+        plan.prepare(plan.options.end)?;
         for slot in 0..self.machine.slots.records.len() {
             self.machine
                 .begin(slot, rows.get(slot).copied().unwrap_or(slot), arrays)
@@ -132,7 +143,11 @@ impl<'a, T: Real> Sampler<'a, T> {
         let own = self.response.answer();
         let out =
             Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
-        self.machine.advance(arrays, &Answer { out, ..own })
+        self.machine.advance(
+            arrays,
+            &Answer { out, ..own },
+            self.stage.first_mut().ok_or(INTERNAL)?,
+        )
     }
 
     /// Takes one stage of every running graph, from the model's answer to the request.
@@ -155,7 +170,7 @@ impl<'a, T: Real> Sampler<'a, T> {
             let given = answer.g[side].len() == batch.shape.graphs;
             require!(InvalidShape, given || !wanted, "g: give one a graph");
         }
-        Ok(self.machine.advance(arrays, answer)?)
+        Ok(self.machine.advance(arrays, answer, self.stage.first_mut().ok_or(INTERNAL)?)?)
     }
 
     /// Runs `model` until no graph runs, and returns the [`outcome`](Self::outcome).

@@ -26,9 +26,8 @@ impl<'a> Options<'a> {
     /// The controller of a run with these options on this shape, for use in a time loop of the
     /// caller's own.
     pub fn controller(&self, shape: &Shape) -> Result<Controller<'a>> {
-        let brief = self.brief(shape, self.end);
-        let controller = Controller::new(&brief);
-        check_control(&controller, &brief)?;
+        let mut controller = Controller::blank();
+        self.configure(&mut controller, shape, self.end)?;
         Ok(controller)
     }
 
@@ -40,20 +39,30 @@ impl<'a> Options<'a> {
         self.processes(shape).map(Process::default_end).fold(1.0, Vector::at_most)
     }
 
-    fn brief(&self, shape: &Shape, end: Option<f64>) -> Brief<'_, 'a> {
+    fn configure(
+        &self,
+        controller: &mut Controller<'a>,
+        shape: &Shape,
+        end: Option<f64>,
+    ) -> Checked {
         let ending = |process: &Process| match process.is_generative() {
             false => Ending::Raw,
             true if process.marginal(1.0).1 > 0.0 => Ending::Noisy,
             true => Ending::Noiseless,
         };
-        Brief {
+        let brief = Brief {
             control: &self.control,
             preset: self.preset.map(|row| (row, row.gamma(self.solver.is_heun()))),
             start: self.start,
             end: end.unwrap_or(self.natural_end(shape)),
             counted: self.length.is_some(),
             ending: self.processes(shape).map(ending).fold(Ending::Raw, Ord::max),
-        }
+        };
+        require!(
+            brief.start >= 0.0 && brief.end <= 1.0 || brief.ending == Ending::Raw,
+            "start, end: a score SDE or a bridge runs within 0 to 1"
+        );
+        controller.configure(&brief)
     }
 
     /// Refuses a process, solver and corrector that do not go together.
@@ -74,49 +83,37 @@ impl<'a> Options<'a> {
     }
 }
 
-fn check_control(controller: &Controller, brief: &Brief) -> Checked {
-    require!(
-        brief.start >= 0.0 && brief.end <= 1.0 || brief.ending == Ending::Raw,
-        "start, end: a score SDE or a bridge runs within 0 to 1"
-    );
-    controller.check(brief)
-}
-
 impl<'a> Plan<'a> {
-    #[inline(always)]
     pub fn new(options: &'a Options<'a>, shape: Shape, end: Option<f64>) -> Checked<Self> {
-        let plan = Self::unchecked(options, shape, end);
-        plan.check()?;
+        let mut plan = Self::blank(options, shape);
+        plan.prepare(end)?;
         Ok(plan)
     }
 
-    /// This cannot fail, so it is built in its final place and never copied on the stack.
-    pub fn unchecked(options: &'a Options<'a>, shape: Shape, end: Option<f64>) -> Self {
-        let brief = options.brief(&shape, end);
-        let reaches_data = brief.end >= options.natural_end(&shape);
-        let denoise =
-            |side| options.denoise.unwrap_or(reaches_data && options.process[side].is_generative());
-        Self {
-            options,
-            shape,
-            level: Level::new(options.instruction_set).unwrap_or(Level::Portable),
-            denoise: Pair::from_fn(denoise),
-            generative: brief.ending != Ending::Raw,
-            controller: Controller::new(&brief),
-        }
+    /// What [`prepare`](Self::prepare) starts from. Filling it in place spares the stack.
+    #[inline(always)]
+    pub fn blank(options: &'a Options<'a>, shape: Shape) -> Self {
+        let (controller, level) = (Controller::blank(), Level::Portable);
+        Self { options, shape, controller, level, denoise: Pair::both(false), generative: false }
     }
 
-    pub fn check(&self) -> Checked {
+    pub fn prepare(&mut self, end: Option<f64>) -> Checked {
         let Self { options, shape, controller, .. } = self;
         options.check_method(shape)?;
-        check_control(controller, &options.brief(shape, Some(controller.end)))?;
-        Level::new(options.instruction_set)?;
+        options.configure(controller, shape, end)?;
+        self.level = Level::new(options.instruction_set)?;
+        let reaches_data = controller.end >= options.natural_end(shape);
+        for side in shape.sides() {
+            let generative = options.process[side].is_generative();
+            self.denoise[side] = options.denoise.unwrap_or(reaches_data && generative);
+            self.generative |= generative;
+        }
         let (times, span) = (options.snapshot_times, options.start..=controller.end);
         let inside = increasing(times) && times.iter().all(|time| span.contains(time));
         require!(inside, "snapshot_times: must increase, from start to end");
         require!(options.max_steps > 0, "max_steps: must be above 0");
-        let enough =
-            self.steps_within(self.allowance()) as usize > self.stops_after(options.start).len();
+        let enough = self.steps_within(self.allowance()) as usize
+            > self.stops_after(self.options.start).len();
         require!(enough, "steps, evaluations: too few for one step to each snapshot and the end");
         Ok(())
     }

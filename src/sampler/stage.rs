@@ -5,45 +5,59 @@
 
 use core::cmp::Ordering;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Options;
 use super::plan::Plan;
 use super::record::{Progress, Record};
 use crate::control::{Length, Modes, Observation, land, variation_score};
 use crate::error::{Checked, STEP_LIMIT};
-use crate::kernel::{Move, Query, Reading};
-use crate::pair::{Pair, Side, for_sides};
+use crate::kernel::{Move, Query, Reading, Update};
+use crate::pair::{Side, for_sides};
 use crate::process::Coefficients;
 use crate::simd::Vector;
 use crate::solver::{Solver, Step, heun};
 
 /// One stage of the graphs that share a clock.
-#[derive(Default)]
-pub(super) struct Stage {
-    pub parts: Pair<PartStage>,
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Stage {
+    pub parts: [PartStage; 2],
     pub graphs: f64,
     /// Their free elements.
-    pub elements: usize,
+    pub elements: u64,
     /// The square of the most that one of those moved in the last step.
     pub moved: f64,
     /// The time of the next evaluation.
     pub clock: f64,
     /// The predictor's V of X and of A.
     pub variation: [f64; 2],
-    /// Whether it is the last of its step.
-    pub completes: bool,
+    /// 1 if it is a predictor, whose drift is remembered.
+    pub predicts: u32,
+    /// 1 if it is the last of its step.
+    pub completes: u32,
 }
 
 /// One stage of X or of A.
-#[derive(Default)]
-pub(super) struct PartStage {
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PartStage {
     pub at: Coefficients,
     /// Summed over the graphs, but for the score and the noise.
     pub reading: Reading,
     /// The sums of the graphs' |score| and |w|.
-    pub norms: (f64, f64),
-    pub step: Move,
+    pub norms: [f64; 2],
+    pub update: Update,
     /// The scale at which the previous step's draw is added again.
     pub echo: f64,
+}
+
+impl Stage {
+    #[inline(always)]
+    pub fn step(&self, side: Side) -> Move {
+        let PartStage { at, update, .. } = &self.parts[side as usize];
+        Move { update: *update, remember: (self.predicts == 1).then_some(at.drift) }
+    }
 }
 
 impl Options<'_> {
@@ -60,7 +74,7 @@ impl Options<'_> {
         &'s self,
         side: Side,
         at: &'s Coefficients,
-        norms: (f64, f64),
+        norms: [f64; 2],
         (s, dt): (f64, f64),
     ) -> Step<'s> {
         Step {
@@ -86,21 +100,22 @@ impl Plan<'_> {
         progress: &Progress,
     ) -> Checked {
         let (options, order) = (self.options, record.stage.cmp(&self.options.corrector_steps));
+        stage.predicts = (order == Ordering::Equal).into();
         if order == Ordering::Equal {
             return self.predict(stage, record, progress);
         }
         (stage.clock, stage.variation) = (record.clock, progress.variation);
-        stage.completes = order == Ordering::Greater;
+        stage.completes = (order == Ordering::Greater).into();
         for_sides!(side in self.shape => {
-            let PartStage { at, norms, step, .. } = &mut stage.parts[side];
-            *step = Move::plain(match stage.completes {
+            let PartStage { at, norms, update, .. } = &mut stage.parts[side as usize];
+            *update = match order == Ordering::Greater {
                 true => heun::correction(
                     at.drift,
                     record.clock - progress.s,
                     record.owed[side as usize],
                 ),
                 false => options.langevin.update(*norms, at),
-            });
+            };
         });
         Ok(())
     }
@@ -113,7 +128,7 @@ impl Plan<'_> {
         }
         if progress.steps > 0 {
             for_sides!(side in self.shape => {
-                let PartStage { at, reading, .. } = &stage.parts[side];
+                let PartStage { at, reading, .. } = &stage.parts[side as usize];
                 stage.variation[side as usize] =
                     variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
                 if stage.graphs > 1.0 {
@@ -127,7 +142,7 @@ impl Plan<'_> {
         let solver =
             if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
         for_sides!(side in self.shape => {
-            let (part, owed) = (&mut stage.parts[side], &mut record.owed[side as usize]);
+            let (part, owed) = (&mut stage.parts[side as usize], &mut record.owed[side as usize]);
             let denoise = last && self.denoise[side];
             let mut update = solver
                 .update(&Step { denoise, ..options.step(side, &part.at, part.norms, (s, dt)) });
@@ -137,16 +152,16 @@ impl Plan<'_> {
                 Solver::Averaged => part.echo = core::mem::replace(owed, update.noise),
                 _ => {}
             }
-            part.step = Move { update, remember: Some(part.at.drift) };
+            part.update = update;
         });
-        (stage.clock, stage.completes) = (next, !solver.is_heun());
+        (stage.clock, stage.completes) = (next, (!solver.is_heun()).into());
         Ok(())
     }
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
     #[inline(always)]
     fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Checked<f64> {
-        let (x, adj) = (&stage.parts.x.reading, &stage.parts.adj.reading);
+        let (x, adj) = (&stage.parts[0].reading, &stage.parts[1].reading);
         let mut seen =
             Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };
         let mut modes = Modes::UNKNOWN;
@@ -170,9 +185,9 @@ impl Plan<'_> {
     #[inline(always)]
     pub(super) fn commit(&self, stage: &Stage, record: &mut Record, progress: &mut Progress) {
         (record.stage, record.clock) = (record.stage + 1, stage.clock);
-        (progress.variation, progress.stepped) = (stage.variation, stage.completes.into());
+        (progress.variation, progress.stepped) = (stage.variation, stage.completes);
         progress.evaluations = progress.evaluations.saturating_add(1);
-        if !stage.completes {
+        if stage.completes == 0 {
             return;
         }
         let cost = match self.options.length {

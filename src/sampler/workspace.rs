@@ -1,6 +1,7 @@
 //! The layout of a run's workspace.
 
 use super::record::{Progress, Record};
+use super::stage::Stage;
 use super::{Options, Plan, Response};
 use crate::arena::{ALIGNMENT, Arena};
 use crate::batch::{Batch, Shape};
@@ -64,7 +65,7 @@ pub(crate) fn size<T: Real>(options: &Options, shape: &Shape) -> usize {
     let dense = shape.whole().map(|length| length.next_multiple_of(MAX_LANES));
     let answer = (dense.x + dense.adj) * (1 + usize::from(options.given_noise));
     let elements = draws + answer + (packed.x + packed.adj) * shape.graphs;
-    ALIGNMENT + elements * size_of::<T>() + shape.graphs * SLOT_BYTES
+    ALIGNMENT + size_of::<Stage>() + elements * size_of::<T>() + shape.graphs * SLOT_BYTES
 }
 
 /// From an arena of that [`size`].
@@ -72,7 +73,7 @@ pub(crate) fn carve<'a, T: Real>(
     options: &Options,
     shape: &Shape,
     mut arena: Arena<'a>,
-) -> (Workspace<'a, T>, Response<'a, T>) {
+) -> (Workspace<'a, T>, Response<'a, T>, &'a mut [Stage]) {
     let ((packed, draws), slots, dense) = (packed_lengths(shape), shape.graphs, shape.whole());
     let (previous, draws) =
         (arena.take_pair(packed.map(|length| length * slots)), arena.take(draws));
@@ -81,6 +82,7 @@ pub(crate) fn carve<'a, T: Real>(
         noise: arena.take_pair(if options.given_noise { dense } else { Pair::both(0) }),
         g: Pair { x: arena.take(slots), adj: arena.take(slots) },
     };
+    let stage = arena.take(1);
     let workspace = Workspace {
         previous,
         packed,
@@ -92,5 +94,5 @@ pub(crate) fn carve<'a, T: Real>(
         rows: arena.take(slots),
         running: arena.take(slots),
     };
-    (workspace, response)
+    (workspace, response, stage)
 }

@@ -50,6 +50,13 @@ pub fn minus_two_log<V: Vector>(x: V, shift: f64) -> V {
     e.fma(x.constant(-2.0 * LN_2), m * quotient)
 }
 
+/// sin(pi x) / x in f64, as a polynomial in x^2.
+#[rustfmt::skip]
+pub const SINE: [f64; 7] = [
+    0.0004474920849077101, -0.007364005472115722, 0.08214479467064854, -0.5992644339357286,
+    2.550164035906745, -5.167712779987959, 3.141592653589635,
+];
+
 /// (sin(pi x), cos(pi x)) for |x| <= 1/2. Absolute error: 3e-7 in f32, 1e-13 in f64.
 #[inline(always)]
 #[rustfmt::skip]
@@ -60,15 +67,11 @@ pub fn sin_cos_pi<V: Vector>(x: V) -> (V, V) {
         let cos = [0.2200806385, -1.3320938591, 4.0584513408, -4.9347955181, 1.0];
         (x * horner(square, sin), horner(square, cos))
     } else {
-        let sin = [
-            0.0004474920849077101, -0.007364005472115722, 0.08214479467064854, -0.5992644339357286,
-            2.550164035906745, -5.167712779987959, 3.141592653589635,
-        ];
         let cos = [
             -0.00010093673762780023, 0.0019283090826937293, -0.02580667630543047,
             0.23533061156693527, -1.335262768072252, 4.05871212640455, -4.934802200544648, 1.0,
         ];
-        (x * horner(square, sin), horner(square, cos))
+        (x * horner(square, SINE), horner(square, cos))
     }
 }
 

@@ -134,3 +134,21 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// `unroll!(k in COUNT => block)` is a loop over a constant range of up to 8, written out. Arrays
+/// that it indexes then stay in registers even when the compiler optimises for size.
+#[cfg(feature = "gdss")]
+macro_rules! unroll {
+    ($k:ident in $count:expr => $body:block) => {
+        const { assert!($count <= 8) };
+        unroll!(@ $k, $count, $body, 0 1 2 3 4 5 6 7);
+    };
+    (@ $k:ident, $count:expr, $body:block, $($value:literal)*) => {
+        $(if const { $value < $count } {
+            let $k = $value % $count;
+            $body
+        })*
+    };
+}
+#[cfg(feature = "gdss")]
+pub(crate) use unroll;

@@ -69,6 +69,7 @@ macro_rules! scalar {
             #[inline(always)] fn where_negative(self, then: Self) -> Self { if self < 0.0 { then } else { self } }
             #[inline(always)] fn where_nan(self, then: Self, otherwise: Self) -> Self { if self.is_nan() { then } else { otherwise } }
             #[inline(always)] fn largest_lane(self) -> Self { self }
+            #[inline(always)] fn sum_by_halves(self) -> Self { self }
             #[inline(always)] fn shuffle_with(self, other: Self) -> (Self, Self) { (self, other) }
             #[inline(always)] fn load_some(_: Portable, from: &[Self]) -> Self { if let [first, ..] = from { *first } else { 0.0 } }
             #[inline(always)] fn store_some(self, to: &mut [Self]) { if let [first, ..] = to { *first = self } }

@@ -60,9 +60,9 @@ pub trait Vector:
     fn root(self) -> Self;
     fn magnitude(self) -> Self;
     fn with_sign_of(self, sign: Self) -> Self;
-    /// The larger of the two. What NaN gives depends on the instruction set.
+    /// The larger of the two. What NaN or two zeros give depends on the instruction set.
     fn at_least(self, bound: Self) -> Self;
-    /// The smaller of the two. What NaN gives depends on the instruction set.
+    /// The smaller of the two. What NaN or two zeros give depends on the instruction set.
     fn at_most(self, bound: Self) -> Self;
     /// `then` where `self` is below zero, and `self` elsewhere.
     fn where_negative(self, then: Self) -> Self;
@@ -70,6 +70,8 @@ pub trait Vector:
     fn where_nan(self, then: Self, otherwise: Self) -> Self;
     /// What NaN gives depends on the instruction set.
     fn largest_lane(self) -> Self::Elem;
+    /// Adds the second half of the lanes to the first, until one is left.
+    fn sum_by_halves(self) -> Self::Elem;
     /// Lanes from the two in turn: the first half of them, and the second.
     fn shuffle_with(self, other: Self) -> (Self, Self);
     fn bits(self) -> Self::Bits;

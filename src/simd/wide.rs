@@ -51,6 +51,15 @@ macro_rules! wide {
             #[inline(always)] fn with_bits(bits: <Self as Vector>::Bits) -> Self { Self::from_bits(bits) }
 
             #[inline(always)]
+            fn sum_by_halves(self) -> $float {
+                let mut sums = self;
+                if Self::LEN > 8 { sums += sums.rotate_elements_left::<8>() }
+                if Self::LEN > 4 { sums += sums.rotate_elements_left::<4>() }
+                if Self::LEN > 2 { sums += sums.rotate_elements_left::<2>() }
+                sums[0] + sums[1]
+            }
+
+            #[inline(always)]
             fn load(isa: $token, from: &[Cell<$float>]) -> Option<Self> {
                 let lanes = from.get(..Self::LEN)?.as_ptr().cast::<[$float; Self::LEN]>();
                 // SAFETY: cells have the layout of their contents, and there are `LEN` of them.

@@ -28,7 +28,7 @@ impl Langevin {
 
     /// h = 2 (snr |w| / |score|)^2. In a tiny graph the score can be near zero by chance, so h is
     /// capped at the noise variance.
-    pub(crate) fn step_size(&self, (score_norm, noise_norm): (f64, f64), at: &Coefficients) -> f64 {
+    pub(crate) fn step_size(&self, [score_norm, noise_norm]: [f64; 2], at: &Coefficients) -> f64 {
         let ratio = self.snr * noise_norm / score_norm;
         if score_norm > 0.0 { (2.0 * ratio * ratio).min(at.variance) } else { 0.0 }
     }
@@ -38,7 +38,7 @@ impl Langevin {
         2.0 * h * self.scale_eps * self.scale_eps
     }
 
-    pub(crate) fn update(&self, norms: (f64, f64), at: &Coefficients) -> Update {
+    pub(crate) fn update(&self, norms: [f64; 2], at: &Coefficients) -> Update {
         let h = self.step_size(norms, at);
         Update { change: at.score.times(h), previous: 0.0, noise: libm::sqrt(self.variance(h)) }
     }

@@ -42,7 +42,7 @@ pub(crate) struct Step<'a> {
     pub s: f64,
     pub dt: f64,
     /// |score| and |w|, for solvers that take a Langevin step.
-    pub norms: (f64, f64),
+    pub norms: [f64; 2],
     pub langevin: &'a Langevin,
     pub probability_flow: bool,
     /// Whether this is the last step of a run with a denoised end.
