@@ -199,7 +199,9 @@ impl Linear<'_> {
         let bias = self.bias.get(first..)?.first_chunk::<OUTPUTS>()?;
         let mut sums = [[zero; VECTORS]; OUTPUTS];
         unroll!(o in OUTPUTS => {
-            sums[o] = [I::F32::splat(isa, f32::from_le_bytes(bias[o])); VECTORS];
+            unroll!(v in VECTORS => {
+                sums[o][v] = I::F32::splat(isa, f32::from_le_bytes(bias[o]));
+            });
         });
         for k in 0..self.inputs {
             let (column, weights) = (inputs.get(k)?, weights.get(k)?);

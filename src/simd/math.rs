@@ -5,14 +5,16 @@
 
 use core::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
-use super::{Real, Vector};
+use super::{Real, Vector, unroll};
 
 #[inline(always)]
 fn horner<V: Vector, const N: usize>(x: V, coefficients: [f64; N]) -> V {
     let mut sum = x.constant(coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum.fma(x, x.constant(coefficient));
-    }
+    unroll!(k in N => {
+        if k > 0 {
+            sum = sum.fma(x, x.constant(coefficients[k]));
+        }
+    });
     sum
 }
 
@@ -79,6 +81,9 @@ pub fn sin_cos_pi<V: Vector>(x: V) -> (V, V) {
 #[cfg(feature = "gdss")]
 #[inline(always)]
 pub fn elu<V: Vector<Elem = f32>>(x: V) -> V {
+    if V::LANES == 1 && x.largest_lane() >= 0.0 {
+        return x;
+    }
     // e^x = 2^k 2^r. Adding 1.5 * 2^23 rounds to the integer k and leaves it in the low bits,
     // where 127 more make it an exponent field.
     let rounder = x.constant(12_582_912.0 + 127.0);

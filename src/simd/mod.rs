@@ -135,13 +135,12 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
-/// `unroll!(k in COUNT => block)` is a loop over a constant range of up to 8, written out. Arrays
+/// `unroll!(k in COUNT => block)` is a loop over a constant range of up to 16, written out. Arrays
 /// that it indexes then stay in registers even when the compiler optimises for size.
-#[cfg(feature = "gdss")]
 macro_rules! unroll {
     ($k:ident in $count:expr => $body:block) => {
-        const { assert!($count <= 8) };
-        unroll!(@ $k, $count, $body, 0 1 2 3 4 5 6 7);
+        const { assert!($count <= 16) };
+        unroll!(@ $k, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     };
     (@ $k:ident, $count:expr, $body:block, $($value:literal)*) => {
         $(if const { $value < $count } {
@@ -150,5 +149,4 @@ macro_rules! unroll {
         })*
     };
 }
-#[cfg(feature = "gdss")]
 pub(crate) use unroll;

@@ -11,7 +11,7 @@ pub struct Portable;
 impl Isa for Portable {
     type F32 = f32;
     type F64 = f64;
-    const REGISTERS: usize = 16;
+    const REGISTERS: usize = if cfg!(dvs_cortex_fpu) { 32 } else { 16 };
 
     #[inline(never)]
     fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R {
