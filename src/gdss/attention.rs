@@ -3,50 +3,65 @@
 use super::sizes::EdgeUpdate;
 use super::tile::{Cells, Columns, Tile, load, repeat, vectors};
 use crate::simd::math::tanh_ratio;
-use crate::simd::{Isa, Vector, dispatch};
+use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 
 /// `query_key` holds Q's columns and then K's, with room to repeat them.
 #[inline(never)]
 pub fn attend(tile: &Tile, sizes: &EdgeUpdate, query_key: Columns, to: Cells) -> Option<()> {
     dispatch!(tile.level, isa => {
         repeat(isa, tile, query_key, 2 * sizes.width, tile.nodes / 2)?;
-        for (d, first, rows) in tile.distances() {
-            distance(isa, sizes, query_key, d * tile.graphs, to.get(first..)?, rows)?;
+        // One vector of near ends meets all its far ends while it is in the first cache. A last
+        // vector's spare lanes spill into the next distance's first rows, so those come later.
+        for row in vectors(isa, tile.node_rows()).rev() {
+            let (mut d, reach) = (1, tile.reach(row));
+            while d <= reach {
+                d += match reach - d {
+                    3.. => distances::<_, 4>(isa, tile, sizes, query_key, [row, d], to),
+                    1.. => distances::<_, 2>(isa, tile, sizes, query_key, [row, d], to),
+                    0 => distances::<_, 1>(isa, tile, sizes, query_key, [row, d], to),
+                }?;
+            }
         }
         Some(())
     })
 }
 
-/// The pairs whose far ends are `shift` rows on.
+/// The pairs from one vector of nodes to `COUNT` distances from `d` on.
 #[inline(always)]
-fn distance<I: Isa>(
+fn distances<I: Isa, const COUNT: usize>(
     isa: I,
-    sizes: &EdgeUpdate,
+    tile: &Tile,
+    &EdgeUpdate { width, head, .. }: &EdgeUpdate,
     query: Columns,
-    shift: usize,
+    [row, d]: [usize; 2],
     to: Cells,
-    rows: usize,
-) -> Option<()> {
-    let &EdgeUpdate { width, head, .. } = sizes;
+) -> Option<usize> {
     let (lanes, zero, key) = (I::F32::LANES, I::F32::splat(isa, 0.0), query.from(width, 0)?);
-    let mean = I::F32::splat(isa, head as f32 / (2 * width) as f32);
-    for row in vectors(isa, rows) {
-        let (near_query, far_query) =
-            (query.windows(width, row, lanes)?, query.windows(width, row + shift, lanes)?);
-        let (near_key, far_key) =
-            (key.windows(width, row, lanes)?, key.windows(width, row + shift, lanes)?);
-        let (mut total, mut forth, mut back, mut left) = (zero, zero, zero, head);
-        for c in 0..width {
-            forth = load(isa, near_query.get(c)?, 0)?.fma(load(isa, far_key.get(c)?, 0)?, forth);
-            back = load(isa, far_query.get(c)?, 0)?.fma(load(isa, near_key.get(c)?, 0)?, back);
-            left -= 1;
-            if left == 0 {
-                let ((a, b), (c, d)) = (tanh_ratio(forth), tanh_ratio(back));
-                total = total + a.fma(d, c * b) / (b * d);
-                (forth, back, left) = (zero, zero, head);
-            }
+    let (far, span) = (row + d * tile.graphs, Strided::<()>::span(tile.graphs, COUNT, lanes)?);
+    let (near_query, far_query) = (query.windows(width, row, lanes)?, query.windows(width, far, span)?);
+    let (near_key, far_key) = (key.windows(width, row, lanes)?, key.windows(width, far, span)?);
+    let (mut total, mut forth, mut back, mut left) = ([zero; COUNT], [zero; COUNT], [zero; COUNT], head);
+    for c in 0..width {
+        let (query, key) = (load(isa, near_query.get(c)?, 0)?, load(isa, near_key.get(c)?, 0)?);
+        let queries = Strided::new(far_query.get(c)?, tile.graphs, COUNT, lanes)?;
+        let keys = Strided::new(far_key.get(c)?, tile.graphs, COUNT, lanes)?;
+        unroll!(k in COUNT => {
+            forth[k] = query.fma(load(isa, keys.get(k)?, 0)?, forth[k]);
+            back[k] = load(isa, queries.get(k)?, 0)?.fma(key, back[k]);
+        });
+        left -= 1;
+        if left == 0 {
+            unroll!(k in COUNT => {
+                let ((a, b), (c, d)) = (tanh_ratio(forth[k]), tanh_ratio(back[k]));
+                (total[k], forth[k], back[k]) = (total[k] + a.fma(d, c * b) / (b * d), zero, zero);
+            });
+            left = head;
         }
-        (total * mean).store(to.get(row..)?)?;
     }
-    Some(())
+    let mean = I::F32::splat(isa, head as f32 / (2 * width) as f32);
+    let to = Strided::new(to.get((d - 1) * tile.node_rows() + row..)?, tile.node_rows(), COUNT, lanes)?;
+    unroll!(k in COUNT => {
+        (total[k] * mean).store(to.get(k)?)?;
+    });
+    Some(COUNT)
 }

@@ -47,6 +47,11 @@ impl Tile {
         stride(self.pair_rows() + MAX_LANES - 1)
     }
 
+    /// The largest distance that has a pair at this node row.
+    pub fn reach(&self, row: usize) -> usize {
+        (self.nodes - usize::from(2 * row >= self.node_rows()).min(self.nodes)) / 2
+    }
+
     /// For each distance d: (d, its first pair row, its rows). With an even n the last distance
     /// has half as many, since (i, i + n / 2) comes round twice.
     pub fn distances(&self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
@@ -96,7 +101,7 @@ impl<'a> Columns<'a> {
 
 /// The first row of each vector that covers `rows` rows.
 #[inline(always)]
-pub fn vectors<I: Isa>(_: I, rows: usize) -> impl Iterator<Item = usize> {
+pub fn vectors<I: Isa>(_: I, rows: usize) -> impl DoubleEndedIterator<Item = usize> {
     (0..rows.div_ceil(I::F32::LANES)).map(|k| k * I::F32::LANES)
 }
 
