@@ -21,7 +21,7 @@
    sizeof(real) * (DVS_PART_BOUND((size_t)(graphs), (size_t)(nodes) * (features)) +      \
                    DVS_PART_BOUND((size_t)(graphs), (size_t)(nodes) * (nodes) * (has_adj))))
 #define DVS_PART_BOUND(graphs, length) \
-  ((length) == 0 ? 0 : (graphs) * (2 * (length) + 15) + 15 + 4 * ((length) < 225 ? (length) + 47 : 272))
+  ((length) == 0 ? 0 : (graphs) * (2 * (length) + 15) + 15 + ((length) < 225 ? (length) + 31 : 256))
 
 // The bytes of memory that dvs_model_open needs.
 #define DVS_MODEL_SIZE 512
@@ -285,8 +285,8 @@ typedef uint32_t dvs_edge_rule;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The map from a state and a model's output to `state * z + output * out`.
-typedef struct Affine Affine;
+// What a sampler knows of a state's hidden modes.
+typedef struct Modes Modes;
 
 // X or A.
 typedef struct Side Side;
@@ -467,9 +467,10 @@ typedef struct dvs_observation {
   double s;
   // The drift variation score V of X and of A (Eq. 13).
   double variation[2];
-  // |z - previous z|^2 over both parts, or 0 if it is not known.
+  // |z - previous z|^2 over both parts, or 0 if it is not known. Any norm will do, but the
+  // largest element's shows a stiff one best.
   double moved;
-  // |f - previous f|^2 over both parts.
+  // |f - previous f|^2, in the same norm.
   double changed;
 } dvs_observation;
 
