@@ -2,7 +2,7 @@
 
 use crate::batch::Batch;
 use crate::error::{INTERNAL, NOT_FINITE, Result};
-use crate::kernel::{CHUNK, Extras, Move, Part, Query, Reading, Update};
+use crate::kernel::{CHUNK, Draws, Extras, Move, Part, Query, Reading, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side};
 use crate::simd::{Level, Real};
@@ -24,7 +24,7 @@ impl<'a, T: Real> Passes<'a, T> {
 
     /// One graph's X or A, with its block of `out`.
     fn part<'p>(
-        &'p mut self,
+        &self,
         (side, graph): (Side, usize),
         out: &'p [T],
         extras: &'p Extras<T>,
@@ -35,7 +35,6 @@ impl<'a, T: Real> Passes<'a, T> {
             out: self.batch.block(out, side, graph),
             previous: &mut [],
             extras: Some(extras),
-            draws: &mut self.draws,
         }
     }
 
@@ -50,7 +49,10 @@ impl<'a, T: Real> Passes<'a, T> {
         let z = self.batch.block(z, side, graph);
         let extras = Extras { noise: self.batch.block(noise, side, graph), ..Extras::NONE };
         let mut reading = Reading::default();
-        self.part(at, out, &extras).read(z, query, stream, &mut reading).ok_or(INTERNAL)?;
+        let mut part = self.part(at, out, &extras);
+        let draws = &mut Draws::new(*stream, &mut self.draws, 0);
+        part.read(z, query, draws, &mut reading).ok_or(INTERNAL)?;
+        *stream = draws.stream;
         let not_finite = || NOT_FINITE.in_graph(graph);
         if reading.is_finite() { Ok(reading) } else { Err(not_finite()) }
     }
@@ -64,8 +66,10 @@ impl<'a, T: Real> Passes<'a, T> {
         stream: &mut Stream,
     ) -> Result {
         let z = self.batch.block_mut(z, side, graph);
-        let written = self.part(at, out, &Extras::NONE).write(z, &Move::plain(update), stream);
-        written.ok_or(INTERNAL)?;
+        let mut part = self.part(at, out, &Extras::NONE);
+        let draws = &mut Draws::new(*stream, &mut self.draws, 0);
+        part.write(z, &Move::plain(update), draws).ok_or(INTERNAL)?;
+        *stream = draws.stream;
         Ok(())
     }
 }

@@ -44,10 +44,11 @@ impl Constants {
 
     /// Eq. 14, then the refresh. Returns the larger Vbar from before the refresh: Eq. 15 falls as
     /// Vbar grows, so that one gives the bottleneck min(dt_X, dt_A).
-    #[inline]
+    #[inline(always)]
     pub fn smooth(&self, smoothed: &mut [f64; 2], variation: [f64; 2], cap: f64) -> f64 {
-        let [x, adj] = [0, 1]
-            .map(|m| self.alpha * variation[m].at_most(cap) + (1.0 - self.alpha) * smoothed[m]);
+        let (new, old) = (self.alpha, 1.0 - self.alpha);
+        let x = new * variation[0].at_most(cap) + old * smoothed[0];
+        let adj = new * variation[1].at_most(cap) + old * smoothed[1];
         *smoothed = [(self.gamma * (x + adj)).at_most(cap); 2];
         x.at_least(adj)
     }

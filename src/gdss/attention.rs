@@ -38,9 +38,11 @@ fn distances<I: Isa, const COUNT: usize>(
 ) -> Option<usize> {
     let (lanes, zero, key) = (I::F32::LANES, I::F32::splat(isa, 0.0), query.from(width, 0)?);
     let (far, span) = (row + d * tile.graphs, Strided::<()>::span(tile.graphs, COUNT, lanes)?);
-    let (near_query, far_query) = (query.windows(width, row, lanes)?, query.windows(width, far, span)?);
+    let (near_query, far_query) =
+        (query.windows(width, row, lanes)?, query.windows(width, far, span)?);
     let (near_key, far_key) = (key.windows(width, row, lanes)?, key.windows(width, far, span)?);
-    let (mut total, mut forth, mut back, mut left) = ([zero; COUNT], [zero; COUNT], [zero; COUNT], head);
+    let (mut total, mut forth, mut back, mut left) =
+        ([zero; COUNT], [zero; COUNT], [zero; COUNT], head);
     for c in 0..width {
         let (query, key) = (load(isa, near_query.get(c)?, 0)?, load(isa, near_key.get(c)?, 0)?);
         let queries = Strided::new(far_query.get(c)?, tile.graphs, COUNT, lanes)?;
@@ -59,7 +61,8 @@ fn distances<I: Isa, const COUNT: usize>(
         }
     }
     let mean = I::F32::splat(isa, head as f32 / (2 * width) as f32);
-    let to = Strided::new(to.get((d - 1) * tile.node_rows() + row..)?, tile.node_rows(), COUNT, lanes)?;
+    let to =
+        Strided::new(to.get((d - 1) * tile.node_rows() + row..)?, tile.node_rows(), COUNT, lanes)?;
     unroll!(k in COUNT => {
         (total[k] * mean).store(to.get(k)?)?;
     });

@@ -81,32 +81,33 @@ impl Layout {
         mut visit: impl FnMut(Span) -> Option<()>,
     ) -> Option<()> {
         self.len -= count;
-        let mut packed = 0;
+        let Self { advance, shrink, .. } = *self;
+        let (mut dense, mut rest_of_run, mut packed) =
+            (self.start + self.taken, self.run - self.taken, 0);
         loop {
-            let mut left = (self.run - self.taken).min(count - packed);
-            let mut dense = self.start + self.taken;
-            self.taken += left;
+            let end = count.min(packed + rest_of_run);
             // Whole groups get a loop of their own, in which the masks are constants.
-            while left > MAX_LANES || V::LANES == 1 && left > 0 {
+            while end - packed > if V::LANES == 1 { 0 } else { MAX_LANES } {
                 let vectors =
-                    if V::LANES == 1 { left.min(MAX_LANES) } else { MAX_LANES / V::LANES };
+                    if V::LANES == 1 { MAX_LANES.min(end - packed) } else { MAX_LANES / V::LANES };
                 for vector in 0..vectors {
                     visit(Span { vector, dense, packed, count: V::LANES })?;
-                    (dense, packed, left) = (dense + V::LANES, packed + V::LANES, left - V::LANES);
+                    (dense, packed) = (dense + V::LANES, packed + V::LANES);
                 }
             }
             for vector in 0..MAX_LANES / V::LANES {
-                if V::LANES > 1 && left > 0 {
-                    let count = left.min(V::LANES);
+                if V::LANES > 1 && (vector == 0 || packed < end) {
+                    let count = (end - packed).min(V::LANES);
                     visit(Span { vector, dense, packed, count })?;
-                    (dense, packed, left) = (dense + count, packed + count, left - count);
+                    (dense, packed) = (dense + count, packed + count);
                 }
             }
-            if packed == count {
+            if end == count {
+                self.taken = dense - self.start;
                 return Some(());
             }
-            (self.start, self.run, self.taken) =
-                (self.start + self.advance, self.run - self.shrink, 0);
+            (self.start, self.run) = (self.start + advance, self.run - shrink);
+            (dense, rest_of_run) = (self.start, self.run);
         }
     }
 }

@@ -4,6 +4,7 @@
 //! pass moves them, both in place and row by row. An element's lane follows from its place in its
 //! row, and its noise from its packed index, so neither depends on the padding or the batch.
 
+mod draws;
 mod layout;
 mod mirror;
 mod part;
@@ -11,7 +12,8 @@ mod read;
 mod update;
 mod write;
 
+pub use draws::{CHUNK, Draws};
 pub use layout::Layout;
-pub use part::{CHUNK, Extras, Part};
+pub use part::{Extras, Part};
 pub use read::{Query, Reading};
 pub use update::{Affine, Move, Update};

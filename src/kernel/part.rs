@@ -4,9 +4,6 @@ use super::Layout;
 use super::layout::Span;
 use crate::simd::{Level, Real, Vector};
 
-/// Draws made at a time. Sums are split at multiples of it, so their bits depend on it.
-pub const CHUNK: usize = 256;
-
 /// One graph's X or A, apart from the state itself.
 pub struct Part<'a, T> {
     pub level: Level,
@@ -16,8 +13,6 @@ pub struct Part<'a, T> {
     /// The remembered drift, packed. It may be empty in the same way.
     pub previous: &'a mut [T],
     pub extras: Option<&'a Extras<'a, T>>,
-    /// Room for a chunk of draws, or for all of a smaller part's, in whole blocks.
-    pub draws: &'a mut [T],
 }
 
 /// Arrays that most runs lack. Each is laid out like the state, or empty.

@@ -4,8 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::part::load_or_zero;
 use super::update::Splat;
-use super::{Affine, CHUNK, Extras, Part};
-use crate::noise::Stream;
+use super::{Affine, CHUNK, Draws, Extras, Part};
 use crate::simd::{Isa, MAX_LANES, Real, Vector, dispatch};
 
 /// The sums that a read pass is to take.
@@ -55,15 +54,15 @@ impl<T: Real> Part<'_, T> {
         &mut self,
         z: &[T],
         query: &Query,
-        stream: &mut Stream,
+        draws: &mut Draws<T>,
         reading: &mut Reading,
     ) -> Option<()> {
         match self.extras.is_none() && query.score.is_none() && self.level.is_wide() {
             true => {
-                dispatch!(self.level, isa => self.add_sums::<_, true>(isa, z, query, stream, reading))
+                dispatch!(self.level, isa => self.add_sums::<_, true>(isa, z, query, draws, reading))
             }
             false => {
-                dispatch!(self.level, isa => self.add_sums::<_, false>(isa, z, query, stream, reading))
+                dispatch!(self.level, isa => self.add_sums::<_, false>(isa, z, query, draws, reading))
             }
         }
     }
@@ -74,7 +73,7 @@ impl<T: Real> Part<'_, T> {
         isa: I,
         z: &[T],
         query: &Query,
-        stream: &mut Stream,
+        draws: &mut Draws<T>,
         reading: &mut Reading,
     ) -> Option<()> {
         let zero = T::Vector::<I>::splat(isa, T::ZERO);
@@ -90,9 +89,8 @@ impl<T: Real> Part<'_, T> {
         while rest.len() > 0 {
             // An f32 sum moves to an f64 before it is long enough to lose digits.
             let count = rest.len().min(if score.is_some() { CHUNK } else { 16 * CHUNK });
-            if score.is_some() && extras.noise.is_empty() {
-                stream.fill_blocks(self.level, count, self.draws);
-            }
+            let drawn = score.is_some() && extras.noise.is_empty();
+            let draws = if drawn { draws.next(self.level, count)? } else { &[] };
             let mut changes = Squares::new(zero);
             let mut scaled = Squares::new(zero);
             let mut drifts = Squares::new(zero);
@@ -106,7 +104,7 @@ impl<T: Real> Part<'_, T> {
                     let mut out = load_or_zero::<_, PLAIN>(zero, span, out, span.dense)?;
                     let previous = load_or_zero::<_, PLAIN>(zero, span, previous, span.packed)?;
                     let mut w = match score {
-                        Some(_) => extras.noise(zero, span, self.draws)?,
+                        Some(_) => extras.noise(zero, span, draws)?,
                         None => zero,
                     };
                     if !extras.held.is_empty() {

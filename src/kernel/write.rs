@@ -4,25 +4,24 @@ use super::layout::Span;
 use super::mirror::mirror;
 use super::part::load_or_zero;
 use super::update::Splat;
-use super::{CHUNK, Extras, Move, Part};
-use crate::noise::Stream;
+use super::{CHUNK, Draws, Extras, Move, Part};
 use crate::simd::{Isa, Real, Vector, dispatch};
 
 impl<T: Real> Part<'_, T> {
     /// Applies a move to `z`, and returns the most that an element moved.
     #[inline(always)]
-    pub fn write(&mut self, z: &mut [T], step: &Move, stream: &mut Stream) -> Option<f64> {
+    pub fn write(&mut self, z: &mut [T], step: &Move, draws: &mut Draws<T>) -> Option<f64> {
         let Move { update, remember } = step;
         let plain = self.extras.is_none()
             && remember.is_some()
             && update.previous == 0.0
             && update.noise != 0.0;
         let moved = match plain && self.level.is_wide() {
-            true => dispatch!(self.level, isa => self.advance::<_, true>(isa, z, step, stream)),
-            false => dispatch!(self.level, isa => self.advance::<_, false>(isa, z, step, stream)),
+            true => dispatch!(self.level, isa => self.advance::<_, true>(isa, z, step, draws)),
+            false => dispatch!(self.level, isa => self.advance::<_, false>(isa, z, step, draws)),
         };
         if let Some((n, stride)) = self.layout.symmetric() {
-            dispatch!(self.level, isa => mirror(isa, z, n, stride))?;
+            mirror(self.level, z, n, stride)?;
         }
         moved
     }
@@ -34,7 +33,7 @@ impl<T: Real> Part<'_, T> {
         isa: I,
         z: &mut [T],
         &Move { ref update, remember }: &Move,
-        stream: &mut Stream,
+        draws: &mut Draws<T>,
     ) -> Option<f64> {
         let zero = T::Vector::<I>::splat(isa, T::ZERO);
         let extras = if PLAIN { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
@@ -44,13 +43,11 @@ impl<T: Real> Part<'_, T> {
         let (mut rest, mut previous, mut moved) = (self.layout, &mut *self.previous, zero);
         while rest.len() > 0 {
             let count = rest.len().min(CHUNK);
-            if noisy && extras.noise.is_empty() {
-                stream.fill_blocks(self.level, count, self.draws);
-            }
-            // With equal lengths, one bounds check serves both.
-            let draws = if PLAIN { self.draws.get(..count)? } else { &*self.draws };
+            let drawn = noisy && extras.noise.is_empty();
+            let draws = if drawn { draws.next(self.level, count)? } else { &[] };
             let later = previous.split_off_mut(count.min(previous.len())..)?;
             let own = core::mem::replace(&mut previous, later);
+            // With equal lengths, one bounds check serves both.
             let previous = if PLAIN { own.get_mut(..count)? } else { own };
             let change = Splat::new(zero, update.change);
             let memory = Splat::new(zero, remember.unwrap_or_default());

@@ -37,6 +37,7 @@ impl Bridge {
     }
 
     /// (a, variance) of the unpinned process z -> a z + noise, over an integral `r` of v.
+    #[inline(never)]
     fn transition(&self, r: f64) -> (f64, f64) {
         if self.c == 0.0 {
             (1.0, r)
@@ -46,7 +47,7 @@ impl Bridge {
     }
 
     /// f = -c v z / 2 + v a (out - a z) / variance, which for c = 0 is v (out - z) / r.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn at(&self, s: f64) -> Coefficients {
         let (v, r) = (self.v(s), self.between(s, 1.0));
         let (a, variance) = self.transition(r);

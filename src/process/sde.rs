@@ -53,6 +53,7 @@ impl Sde {
         Ok(())
     }
 
+    #[inline(never)]
     fn forward(&self, t: f64) -> Forward {
         match *self {
             Self::Vp { beta_min, beta_max } | Self::SubVp { beta_min, beta_max } => {
@@ -87,7 +88,7 @@ impl Sde {
     }
 
     /// f = g^2 score - forward drift. The probability flow takes half of the first term.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn reversed(&self, t: f64, prediction: Prediction, flow: bool) -> Coefficients {
         let Forward { decay, diffusion, mean, std } = self.forward(t);
         let variance = std * std;

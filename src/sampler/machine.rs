@@ -2,8 +2,6 @@
 
 use core::ops::Range;
 
-use libm::sqrt;
-
 use super::arrays::LARGEST_FACTOR;
 use super::plan::Plan;
 use super::record::Record;
@@ -12,7 +10,6 @@ use super::workspace::Workspace;
 use super::{Answer, Arrays, Request};
 use crate::batch::Batch;
 use crate::error::{Checked, Error, INTERNAL, Result, Status, failure};
-use crate::kernel::{Extras, Move, Query, Update};
 use crate::noise::{LARGEST_DRAW, Purpose, Stream};
 use crate::pair::{Pair, Side, for_sides};
 use crate::simd::Real;
@@ -36,10 +33,10 @@ impl<T: Real> Machine<'_, T> {
         record.stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
         (record.clock, record.allowance) = (clock, self.plan.allowance());
         (self.slots.progress.get_mut(slot)?.s, *self.slots.rows.get_mut(slot)?) = (clock, row);
-        for side in self.plan.shape.sides() {
-            if !arrays.held[side].is_empty() {
-                self.write_aside((side, slot), arrays, &Answer::new(Pair::default()), 0.0)?;
-            }
+        if !(arrays.held.x.is_empty() && arrays.held.adj.is_empty()) {
+            let stream = self.slots.records.get(slot)?.stream;
+            self.slots.records.get_mut(slot)?.stream =
+                self.add_noise(slot, arrays, [0.0; 2], stream)?;
         }
         arrays.record(
             &self.batch,
@@ -89,7 +86,7 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// One stage of graphs that share a clock. The first one's record stands for all.
-    #[inline(always)]
+    #[inline(never)]
     fn stage(
         &mut self,
         group: Range<usize>,
@@ -107,11 +104,11 @@ impl<T: Real> Machine<'_, T> {
             let g = answer.g[side].get(lead).copied().unwrap_or(0.0);
             let part = &mut stage.parts[side as usize];
             part.at = options.process[side].at(clock, g, options.probability_flow);
-            (part.reading, part.norms, part.echo) = Default::default();
+            (part.reading, part.norms) = Default::default();
         });
         (stage.graphs, stage.elements, stage.moved, stage.variation) = Default::default();
         for slot in group.clone() {
-            if !self.read(slot, arrays, answer, stage)? {
+            if !self.read_parts(slot, arrays, answer, stage)? {
                 return Some(Err((Status::NotFinite, slot)));
             }
         }
@@ -141,42 +138,6 @@ impl<T: Real> Machine<'_, T> {
         Some(Ok(()))
     }
 
-    /// Adds one graph's sums to the stage. Returns whether all that it read is finite.
-    #[inline(always)]
-    fn read(
-        &mut self,
-        slot: usize,
-        arrays: &Arrays<T>,
-        answer: &Answer<T>,
-        stage: &mut Stage,
-    ) -> Option<bool> {
-        let Self { plan, batch, slots } = self;
-        let &Record { mut stream, moved, stage: number, .. } = slots.records.get(slot)?;
-        let row = *slots.rows.get(slot)?;
-        stage.graphs += 1.0;
-        if moved > stage.moved {
-            stage.moved = moved;
-        }
-        for_sides!(side in plan.shape => {
-            let PartStage { at, reading, norms, .. } = &mut stage.parts[side as usize];
-            let query = plan.options.query(at, number < plan.options.corrector_steps);
-            let query = Query { stiffness: plan.controller.is_guarded(), ..query };
-            let extras = extras(batch, (side, slot, row), arrays, answer);
-            let mut part =
-                slots.part(plan, batch, (side, slot, row), answer.out[side], extras.as_ref())?;
-            stage.elements += part.layout.len() as u64;
-            part.read(batch.block(arrays.state[side], side, row), &query, &mut stream, reading)?;
-            if !(reading.is_finite() && at.diffusion.is_finite()) {
-                return Some(false);
-            }
-            if reading.noise > 0.0 {
-                norms[0] += sqrt(core::mem::take(&mut reading.score));
-                norms[1] += sqrt(core::mem::take(&mut reading.noise));
-            }
-        });
-        Some(true)
-    }
-
     /// Gives a graph the clock and the controller of its pool's first.
     fn follow(&mut self, lead: usize, slot: usize) -> Option<()> {
         let Workspace { records, progress, .. } = &mut self.slots;
@@ -196,18 +157,17 @@ impl<T: Real> Machine<'_, T> {
         stage: &Stage,
         (number, before): (u32, f64),
     ) -> Option<()> {
-        let (options, mut moved) = (self.plan.options, 0.0);
-        let stream = self.slots.records.get(slot)?.stream;
-        for_sides!(side in self.plan.shape => {
-            let (step, echo) = (&stage.step(side), stage.parts[side as usize].echo);
-            let own = self.write_part((side, slot), arrays, answer, step, false)?;
-            moved = if own > moved { own } else { moved };
-            if echo != 0.0 {
-                self.write_aside((side, slot), arrays, answer, echo)?;
-            }
-        });
+        let (options, &Record { stream, earlier, .. }) =
+            (self.plan.options, self.slots.records.get(slot)?);
+        let steps = [stage.step(Side::X), stage.step(Side::Adj)];
+        let (moved, onward) = self.write_parts(slot, arrays, answer, &steps, stream)?;
+        let echo = [stage.parts[0].echo, stage.parts[1].echo];
+        if echo != [0.0; 2] {
+            self.add_noise(slot, arrays, echo, earlier)?;
+        }
         let (record, progress) =
             (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
+        record.stream = onward;
         if options.solver == Solver::Averaged && stage.predicts == 1 {
             record.earlier = stream;
         }
@@ -224,46 +184,6 @@ impl<T: Real> Machine<'_, T> {
             );
         }
         self.publish(slot)
-    }
-
-    /// A pass that only sets the held elements, and adds the previous predictor's draws at the scale
-    /// `echo`.
-    #[inline(never)]
-    fn write_aside(
-        &mut self,
-        at: (Side, usize),
-        arrays: &mut Arrays<T>,
-        answer: &Answer<T>,
-        echo: f64,
-    ) -> Option<f64> {
-        let step = Move::plain(Update { noise: echo, ..Update::default() });
-        self.write_part(at, arrays, answer, &step, echo != 0.0)
-    }
-
-    /// One write pass, with new draws or a `replay` of the previous predictor's.
-    #[inline(always)]
-    fn write_part(
-        &mut self,
-        (side, slot): (Side, usize),
-        arrays: &mut Arrays<T>,
-        answer: &Answer<T>,
-        step: &Move,
-        replay: bool,
-    ) -> Option<f64> {
-        let Self { plan, batch, slots } = self;
-        let (record, row) = (slots.records.get(slot)?, *slots.rows.get(slot)?);
-        let mut stream = if replay { record.earlier } else { record.stream };
-        let mut extras = extras(batch, (side, slot, row), arrays, answer);
-        if let Some(Extras { held: [_, ..], marginal, .. }) = &mut extras {
-            *marginal = plan.held_marginal(side, record);
-        }
-        let mut part =
-            slots.part(plan, batch, (side, slot, row), answer.out[side], extras.as_ref())?;
-        let moved =
-            part.write(batch.block_mut(arrays.state[side], side, row), step, &mut stream)?;
-        let record = slots.records.get_mut(slot)?;
-        *if replay { &mut record.earlier } else { &mut record.stream } = stream;
-        Some(moved)
     }
 
     #[cold]
@@ -293,24 +213,4 @@ impl<T: Real> Machine<'_, T> {
         }
         Ok(())
     }
-}
-
-/// A part's optional arrays, if it has any. The noise has a block a slot, and the rest one a graph.
-#[inline(always)]
-fn extras<'p, 'r: 'p, T>(
-    batch: &Batch,
-    (side, slot, row): (Side, usize, usize),
-    arrays: &Arrays<'r, T>,
-    answer: &Answer<'p, T>,
-) -> Option<Extras<'p, T>> {
-    let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
-    if noise.is_empty() && factors.is_empty() && held.is_empty() {
-        return None;
-    }
-    Some(Extras {
-        noise: batch.block(noise, side, slot),
-        factors: batch.block(factors, side, row),
-        held: batch.block(held, side, row),
-        ..Extras::NONE
-    })
 }

@@ -4,6 +4,7 @@ mod arrays;
 mod machine;
 mod model;
 mod options;
+mod parts;
 mod plan;
 mod record;
 mod save;

@@ -100,6 +100,7 @@ impl Plan<'_> {
         progress: &Progress,
     ) -> Checked {
         let (options, order) = (self.options, record.stage.cmp(&self.options.corrector_steps));
+        (stage.parts[0].echo, stage.parts[1].echo) = (0.0, 0.0);
         stage.predicts = (order == Ordering::Equal).into();
         if order == Ordering::Equal {
             return self.predict(stage, record, progress);

@@ -2,12 +2,12 @@
 
 use super::record::{Progress, Record};
 use super::stage::Stage;
-use super::{Options, Plan, Response};
+use super::{Options, Response};
 use crate::arena::{ALIGNMENT, Arena};
-use crate::batch::{Batch, Shape};
-use crate::kernel::{CHUNK, Extras, Part};
+use crate::batch::Shape;
+use crate::kernel::CHUNK;
 use crate::noise::BLOCK;
-use crate::pair::{Pair, Side};
+use crate::pair::Pair;
 use crate::simd::{MAX_LANES, Real};
 
 /// The buffers of a run. Each has one entry or block a slot.
@@ -26,34 +26,11 @@ pub(crate) struct Workspace<'a, T> {
     pub running: &'a mut [u8],
 }
 
-impl<T: Real> Workspace<'_, T> {
-    /// The X or A of the graph in this slot and row. `out` has a block a slot.
-    #[inline(always)]
-    pub fn part<'p>(
-        &'p mut self,
-        plan: &Plan,
-        batch: &Batch,
-        (side, slot, row): (Side, usize, usize),
-        out: &'p [T],
-        extras: Option<&'p Extras<T>>,
-    ) -> Option<Part<'p, T>> {
-        let packed = self.packed[side];
-        Some(Part {
-            level: plan.level,
-            layout: batch.shape.layout(side, batch.nodes(row)),
-            out: batch.block(out, side, slot),
-            previous: self.previous[side].get_mut(slot * packed..(slot + 1) * packed)?,
-            extras,
-            draws: self.draws,
-        })
-    }
-}
-
 /// The elements of one slot's remembered drift, and of the room for draws.
 fn packed_lengths(shape: &Shape) -> (Pair<usize>, usize) {
     let packed =
         Pair::from_fn(|side| shape.layout(side, shape.nodes).len().next_multiple_of(MAX_LANES));
-    (packed, packed.x.max(packed.adj).next_multiple_of(BLOCK).min(CHUNK))
+    (packed, (packed.x.next_multiple_of(BLOCK) + packed.adj.next_multiple_of(BLOCK)).min(CHUNK))
 }
 
 /// The bytes of a slot's scalars: s, t, two g, its row and its flag, beside its two records.

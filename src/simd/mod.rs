@@ -107,6 +107,20 @@ impl Level {
         !matches!(self, Self::Portable)
     }
 
+    /// How many numbers of this type its vectors hold.
+    #[inline(always)]
+    pub fn lanes<T: Real>(self) -> usize {
+        match self {
+            Self::Portable => 1,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => T::Vector::<fearless_simd::Avx2>::LANES,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => T::Vector::<fearless_simd::Avx512>::LANES,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => T::Vector::<fearless_simd::Neon>::LANES,
+        }
+    }
+
     pub fn best() -> Self {
         Self::new(InstructionSet::Best).unwrap_or(Self::Portable)
     }
