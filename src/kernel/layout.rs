@@ -1,6 +1,9 @@
 //! Where the free elements of a padded block lie.
 
-use crate::simd::{MAX_LANES, Vector};
+use crate::simd::{MAX_LANES, Vector, prefetch};
+
+/// Long runs are fetched this many bytes ahead, since the processor stops doing so at each page.
+const AHEAD: usize = 3072;
 
 /// The free elements of a dense block, as one run of them a row. It also serves as a cursor.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +30,16 @@ pub(super) struct Span {
     pub dense: usize,
     pub packed: usize,
     pub count: usize,
+    /// Whether it is in a run of several groups.
+    pub long: bool,
 }
 
 impl Span {
     #[inline(always)]
     pub fn load<V: Vector>(self, like: V, from: &[V::Elem], at: usize) -> Option<V> {
+        if self.long {
+            prefetch(from, at + AHEAD / size_of::<V::Elem>());
+        }
         Some(V::load_some(like.isa(), from.get(at..at + self.count)?))
     }
 
@@ -91,14 +99,14 @@ impl Layout {
                 let vectors =
                     if V::LANES == 1 { MAX_LANES.min(end - packed) } else { MAX_LANES / V::LANES };
                 for vector in 0..vectors {
-                    visit(Span { vector, dense, packed, count: V::LANES })?;
+                    visit(Span { vector, dense, packed, count: V::LANES, long: true })?;
                     (dense, packed) = (dense + V::LANES, packed + V::LANES);
                 }
             }
             for vector in 0..MAX_LANES / V::LANES {
                 if V::LANES > 1 && (vector == 0 || packed < end) {
                     let count = (end - packed).min(V::LANES);
-                    visit(Span { vector, dense, packed, count })?;
+                    visit(Span { vector, dense, packed, count, long: false })?;
                     (dense, packed) = (dense + count, packed + count);
                 }
             }

@@ -1,10 +1,10 @@
 //! Copies a matrix's upper triangle to its lower one.
 
-use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, dispatch, unroll};
+use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, dispatch, prefetch, unroll};
 
 /// The rows above the diagonal that go at a time. They stay in cache while their columns are read,
 /// and each row below gets several whole cache lines.
-const BAND: usize = 4 * MAX_LANES;
+const BAND: usize = 16 * MAX_LANES;
 
 /// For the first `n` rows and columns, in square tiles.
 #[inline(always)]
@@ -67,6 +67,9 @@ fn turn<T: Real, I: Isa, const DIAGONAL: bool>(
     unroll!(k in T::Vector::<I>::LANES => {
         if k < columns {
             below = below.get_mut(if k > 0 { stride } else { 0 }..)?;
+            if !DIAGONAL {
+                prefetch(below, lanes * stride);
+            }
             rows[k].store_some(below.get_mut(..if DIAGONAL { k + 1 } else { lanes })?);
         }
     });

@@ -164,3 +164,15 @@ macro_rules! unroll {
     };
 }
 pub(crate) use unroll;
+
+/// Asks for the cache line of element `at`, which may lie past the end.
+#[inline(always)]
+pub fn prefetch<T>(buffer: &[T], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch neither reads nor faults.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(buffer.as_ptr().wrapping_add(at).cast());
+    }
+    let _ = (buffer, at);
+}
