@@ -88,7 +88,7 @@ header:
 
 bench: all python
 	$(PYTHON) -m pip install -q -r benches/requirements.txt
-	PYTHONPATH=python $(PYTHON) benches/speed.py $(BENCH)
+	PYTHONPATH=$(CURDIR)/python $(PYTHON) benches/speed.py $(BENCH)
 
 FUZZ_SECONDS ?= 600
 fuzz:

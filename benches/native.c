@@ -1,34 +1,14 @@
 // Times dvs from C, and its C peers, for REAL = 32 or 64. Each line is a name and nanoseconds.
-#include <math.h>
 #include <mkl_vsl.h>
-#include <time.h>
 
 #include "../ffi-tests/support.h"
+#include "clock.h"
 
 #if REAL == 32
 #define gaussian vsRngGaussian
 #else
 #define gaussian vdRngGaussian
 #endif
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1e9 + time.tv_nsec;
-}
-
-// The best of five runs of `work`.
-#define TIME(count, work, ...)                        \
-  do {                                                \
-    double best = INFINITY;                           \
-    for (int run = 0; run < 5; run++) {               \
-      double start = now();                           \
-      work;                                           \
-      best = fmin(best, now() - start);               \
-    }                                                 \
-    printf(__VA_ARGS__);                              \
-    printf(" %g\n", best / (count));                  \
-  } while (0)
 
 // Independent chains of fused multiply-adds, on the widest vectors.
 static void fma_peak(void) {

@@ -1,4 +1,4 @@
-"""Prints one table of speed ratios from one run, on one core. Name sections to run only those."""
+"""Prints the speed tables from one run, on one core. Name sections to run only those."""
 
 import os
 import subprocess
@@ -7,33 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import dvs
+import features
 import numpy as np
-from timing import Row, seconds
+from timing import Row, compiled, figure, from_rust, seconds, timings
 
-ROOT = Path(__file__).resolve().parents[1]
 CORES = os.sched_getaffinity(0)
 
 
-def timings(*command: object) -> dict[str, float]:
-    environment = os.environ | {"MKL_THREADING_LAYER": "sequential"}
-    printed = subprocess.check_output(list(map(str, command)), cwd=ROOT, env=environment, text=True)
-    return {name: float(value) for name, value in map(str.split, printed.splitlines())}
-
-
 def from_c(width: int, shapes: list[tuple[int, int, int]]) -> dict[str, float]:
-    lib, program = Path(sys.prefix) / "lib", ROOT / f"build/bench{width}"
-    flags = (
-        f"-O3 -march=native -fopenmp-simd -Wall -Wextra -Werror -Iinclude -DREAL={width}".split()
-    )
+    lib = Path(sys.prefix) / "lib"
     mkl = [f"-I{sys.prefix}/include", next(lib.glob("libmkl_rt.so*")), f"-Wl,-rpath,{lib}"]
-    timings("cc", *flags, "benches/native.c", "build/lib/libdvs.a", *mkl, "-lm", "-o", program)
-    return timings(program, *np.ravel(shapes))
+    return timings(compiled("native", width, *mkl), *np.ravel(shapes))
 
 
 def native() -> Iterator[Row]:
     from steps import SHAPES
 
-    rust = timings("cargo", "run", "-q", "--release", "--manifest-path", "benches/rust/Cargo.toml")
+    rust = from_rust("draws")
     yield Row(
         "Gaussian draws from Rust, f32",
         "ns",
@@ -105,13 +95,12 @@ def main() -> None:
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             os.sched_setaffinity(0, {max(CORES)})
             for work, unit, ours, peer, theirs in section():
-                numbers = (f"{float(f'{value:.3g}'):g}" for value in (ours, theirs, theirs / ours))
-                print(
-                    "| {} | {} | {} | {} | {} | {} |".format(
-                        work, unit, next(numbers), peer, *numbers
-                    ),
-                    flush=True,
-                )
+                cells = work, unit, figure(ours), peer, figure(theirs), figure(theirs / ours)
+                print(f"| {' | '.join(cells)} |", flush=True)
+    if "features" in (sys.argv[1:] or ["features"]):
+        os.sched_setaffinity(0, {max(CORES)})
+        features.libraries()
+        features.command_line()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! The caller's graphs: flat, row-major buffers and their shape.
 
 use crate::error::{Checked, Fault, Result};
-use crate::kernel::Layout;
+use crate::kernel::{Layout, is_symmetric};
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
 
@@ -244,15 +244,4 @@ fn check_finite<T: Real>(side: Side, values: &[T]) -> Checked {
         Side::X => Err(fault!(InvalidData, "x: holds NaN or infinity")),
         Side::Adj => Err(fault!(InvalidData, "adj: holds NaN or infinity")),
     }
-}
-
-/// Whether the first `n` rows and columns equal their transpose, with NaN equal to NaN. It goes in
-/// strips that keep the column reads in cache.
-pub(crate) fn is_symmetric<T: Real>(matrix: &[T], n: usize, stride: usize) -> bool {
-    const STRIP: usize = 16;
-    let entry = |i: usize, j: usize| matrix.get(i * stride + j).filter(|value| value.is_finite());
-    let mut strips = (0..n).step_by(STRIP);
-    strips.all(|first| {
-        (first..n).all(|i| (first..i.min(first + STRIP)).all(|j| entry(i, j) == entry(j, i)))
-    })
 }

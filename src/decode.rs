@@ -4,7 +4,9 @@ use crate::batch::{Batch, Edges};
 use crate::control::increasing;
 use crate::error::Result;
 use crate::pair::Side;
-use crate::simd::Real;
+use crate::simd::{Level, Real, dispatch};
+
+const PIECE: usize = 2048;
 
 /// The class of a node that is padding, or has no feature above one half.
 pub const NO_CLASS: i32 = -1;
@@ -52,13 +54,18 @@ pub fn edges<T: Real>(rule: EdgeRule, batch: &Batch, adj: &[T], levels: &mut [u8
     };
     let countable = (1..=255).contains(&cuts.len()) && increasing(cuts);
     require!(countable, "threshold, cuts: give 1 to 255 finite, increasing numbers");
-    levels.fill(0);
-    for &cut in cuts {
-        levels
-            .iter_mut()
-            .zip(adj)
-            .for_each(|(level, entry)| *level += u8::from(entry.to_f64() >= cut));
-    }
+    // A piece at a time, so that it is read from memory once. Comparisons are exact, so they are
+    // left for the compiler to vectorise.
+    dispatch!(Level::best(), _isa => {
+        for (levels, adj) in levels.chunks_mut(PIECE).zip(adj.chunks(PIECE)) {
+            levels.fill(0);
+            for &cut in cuts {
+                for (level, entry) in levels.iter_mut().zip(adj) {
+                    *level += u8::from(entry.to_f64() >= cut);
+                }
+            }
+        }
+    });
     for graph in 0..batch.shape.graphs {
         let (n, block) = (batch.nodes(graph), batch.block_mut(levels, Side::Adj, graph));
         for (i, row) in block.chunks_exact_mut(batch.shape.nodes.max(1)).enumerate() {

@@ -1,15 +1,19 @@
 """Loads libdvs, and turns its statuses into exceptions."""
 
 import ctypes
+import functools
 import math
 import operator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
 from .errors import Error
+
+BY_REFERENCE = (ctypes.Structure, ctypes.c_size_t, ctypes.c_int32, ctypes.c_double)
 
 
 def _load() -> ctypes.CDLL:
@@ -41,9 +45,8 @@ def address(array: NDArray[Any] | None) -> int | None:
 
 def call(name: str, *arguments: object) -> None:
     """Calls a function that can fail. Arrays and structs go by reference."""
-    by_reference = (ctypes.Structure, ctypes.c_size_t, ctypes.c_int32, ctypes.c_double)
     passed = [
-        ctypes.byref(a) if isinstance(a, by_reference) else getattr(a, "ctypes", a)
+        ctypes.byref(a) if isinstance(a, BY_REFERENCE) else a.ctypes.data if isinstance(a, np.ndarray) else a
         for a in arguments
     ]
     error = _abi.dvs_error()
@@ -62,15 +65,19 @@ def whole(name: str, value: Any, lowest: int = 0, bits: int = 32) -> int:
     return number
 
 
-def member(enum: str, name: str) -> int:
-    """The number of a C enum's member, from its name in lower case."""
+@functools.cache
+def _members(enum: str) -> dict[str, int]:
     prefix = f"DVS_{enum.upper()}_"
-    known = {
+    return {
         key.removeprefix(prefix).lower().replace("_", "-"): value
         for key, value in vars(_abi).items()
         if key.startswith(prefix)
     }
-    number: int | None = known.get(str(name).replace("_", "-"))
+
+
+def member(enum: str, name: str) -> int:
+    """The number of a C enum's member, from its name in lower case."""
+    number = _members(enum).get(str(name).replace("_", "-"))
     if number is None:
-        raise Error(f"{enum}: must be one of {', '.join(known)}, not {name!r}")
+        raise Error(f"{enum}: must be one of {', '.join(_members(enum))}, not {name!r}")
     return number

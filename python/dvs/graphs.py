@@ -50,11 +50,12 @@ def counts(
     array = real(name, values).reshape(-1)
     if len(array) != length:
         raise Error(f"{name}: give one for each of the {length} graphs, not {len(array)}")
-    natural, most = ((array >= 0) & (array % 1 == 0)).all(), np.iinfo(dtype).max
+    natural = array.dtype.kind != "f" or (array % 1 == 0).all()
     if array.dtype.kind == "f" and isinstance(values, list | tuple):
         # numpy rounds a list to floats if it has integers on both sides of 2^63.
         array = np.array(values, object).reshape(-1)
-    if not natural or int(array.max(initial=0)) > most:
+    most = 256 ** np.dtype(dtype).itemsize - 1
+    if not natural or array.min(initial=0) < 0 or int(array.max(initial=0)) > most:
         raise Error(f"{name}: must be whole numbers, 0 or more and at most {most}")
     return array.astype(dtype)
 
@@ -87,8 +88,11 @@ class Graphs:
         self.c = _abi.dvs_batch(*self._sizes(), _abi.DVS_EDGES_ABSENT if adj is None else edges)
         self.count: int = self.c.graphs
         sizes, indices = layout.get("node_counts"), layout.get("indices")
-        sizes = np.full(self.count, self.c.nodes) if sizes is None else sizes
-        self.node_counts = counts("node_counts", sizes, self.count, np.uint32)
+        self.node_counts = (
+            np.full(self.count, whole("nodes", self.c.nodes), np.uint32)
+            if sizes is None
+            else counts("node_counts", sizes, self.count, np.uint32)
+        )
         self.indices = (
             None if indices is None else counts("indices", indices, self.count, np.uint64)
         )
@@ -150,7 +154,7 @@ class Graphs:
         """Arrays that must have the state's shapes."""
         found = zip(self.split(name, values), self.present, strict=True)
         return self.spread(
-            [np.require(matching(name, *both), self.dtype, ["C", "A"]) for both in found]
+            [np.require(matching(name, *both), self.dtype, "CA") for both in found]
         )
 
     def join(self, parts: Parts) -> Any:

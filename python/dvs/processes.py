@@ -1,6 +1,6 @@
 """Schedules, score SDEs and bridges: what a model's output means. The kernel evaluates them."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
@@ -21,7 +21,7 @@ class Process:
     kind: ClassVar[str]
 
     def to_c(self) -> _abi.dvs_process:
-        numbers = [value for value in astuple(self) if not isinstance(value, str)]
+        numbers = [value for value in vars(self).values() if not isinstance(value, str)]
         prediction = member("prediction", self.prediction) if isinstance(self, Sde) else 0
         return _abi.dvs_process(member("kind", self.kind), prediction, *numbers)
 

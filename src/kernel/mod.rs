@@ -14,6 +14,7 @@ mod write;
 
 pub use draws::{CHUNK, Draws};
 pub use layout::Layout;
+pub use mirror::is_symmetric;
 pub use part::{Extras, Part};
 pub use read::{Query, Reading};
 pub use update::{Affine, Move, Update};

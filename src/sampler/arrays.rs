@@ -1,9 +1,10 @@
 //! The caller's arrays that a run reads and writes.
 
 use super::{Options, Progress};
-use crate::batch::{Batch, Edges, is_symmetric};
+use crate::batch::{Batch, Edges};
 use crate::control::count_until;
 use crate::error::Checked;
+use crate::kernel::is_symmetric;
 use crate::pair::{Pair, Side};
 use crate::simd::Real;
 

@@ -225,3 +225,40 @@ fn a_large_graphs_workspace_is_at_most_twice_its_state() {
         Sampler::<f32>::workspace_size(&drift(1.0), &shape).unwrap() <= 2 * 4 * 8192 * (8192 + 16)
     );
 }
+
+#[test]
+fn one_asymmetric_entry_is_found_anywhere_and_an_asymmetric_drift_makes_none() {
+    let options = uniform(2, drift(0.5));
+    for (n, padded) in [(2, 2), (9, 11), (17, 17), (35, 36)] {
+        let mut graphs = Graphs::<f32>::zeros(Shape::undirected(1, padded, 0), &[n as u32]);
+        let lopsided = |_: &Request<f32>, response: &mut Response<f32>| {
+            (1u16..).zip(response.out.adj.iter_mut()).for_each(|(k, f)| *f = k.into());
+            Ok(())
+        };
+        graphs.run(&options, lopsided).unwrap();
+        for (i, j) in (0..padded * padded).map(|k| (k / padded, k % padded)) {
+            let (entry, free) = (graphs.adj[i * padded + j], i != j && i.max(j) < n);
+            assert_eq!((entry, entry != 0.0), (graphs.adj[j * padded + i], free));
+            if free {
+                let mut bent = graphs.clone();
+                bent.adj[i * padded + j] = entry.next_up();
+                assert_names(bent.with_sampler(&options, |_, _| Ok(())), "symmetric");
+            }
+        }
+        graphs.with_sampler(&options, |_, _| Ok(())).unwrap();
+    }
+}
+
+#[test]
+fn a_large_matrix_stays_symmetric_on_every_instruction_set() {
+    let n = 300;
+    for instruction_set in dvs::InstructionSet::available() {
+        let mut graphs = Graphs::<f64>::zeros(Shape::undirected(1, n, 0), &[]);
+        let options = Options { instruction_set, ..uniform(1, drift(1.0)) };
+        graphs.run(&options, elementwise(|_, _| 0.0)).unwrap();
+        for (i, j) in (0..n * n).map(|k| (k / n, k % n)) {
+            let entry = graphs.adj[i * n + j];
+            assert_eq!((entry, entry != 0.0), (graphs.adj[j * n + i], i != j));
+        }
+    }
+}

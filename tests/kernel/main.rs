@@ -7,6 +7,7 @@ mod faults;
 mod forward;
 mod methods;
 mod mixture;
+mod model_file;
 mod noise;
 mod reference;
 mod runs;
