@@ -86,7 +86,7 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// One stage of graphs that share a clock. The first one's record stands for all.
-    #[inline(never)]
+    #[inline(always)]
     fn stage(
         &mut self,
         group: Range<usize>,
