@@ -4,8 +4,10 @@ PREFIX ?= /usr/local
 # For a microcontroller: a Rust target such as thumbv7em-none-eabihf, and its binutils' prefix.
 TARGET ?=
 CROSS ?= $(if $(filter thumb%,$(TARGET)),arm-none-eabi-,$(if $(filter riscv%,$(TARGET)),riscv64-unknown-elf-))
-PROFILE ?= $(if $(findstring -none-,$(TARGET)),firmware,release)
-BUILD ?= build$(if $(TARGET),/$(TARGET))
+# DVS_BASIC=1 leaves out all but a raw drift's code, for a part with little flash.
+export DVS_BASIC
+PROFILE ?= $(if $(DVS_BASIC),basic,$(if $(findstring -none-,$(TARGET)),firmware,release))
+BUILD ?= build$(if $(TARGET),/$(TARGET))$(if $(DVS_BASIC),/basic)
 CARGO_TARGET_DIR ?= target
 CARGO_FLAGS ?=
 VENV ?= .venv

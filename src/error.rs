@@ -99,6 +99,9 @@ macro_rules! require {
 /// out, so this is only ever seen after a fault in the library.
 pub(crate) const INTERNAL: Fault = fault!(Internal, "internal error in dvs");
 
+pub(crate) const NOT_BASIC: Fault =
+    fault!(Unsupported, "options, arrays: these need the full build, not the basic one");
+
 pub(crate) const NOT_FINITE: Fault =
     fault!(NotFinite, "NaN or infinity in the model's output, its g or noise, or the state");
 pub(crate) const OVERFLOW: Fault =

@@ -51,6 +51,10 @@ mod sampler;
 mod simd;
 mod solver;
 
+/// False in the basic build of the C library, for small microcontrollers. That refuses all but a
+/// raw drift under DVS or on a grid, and tests of this constant let the compiler drop the rest.
+const FULL: bool = !cfg!(dvs_basic);
+
 pub use batch::{Batch, Edges, Shape};
 pub use control::{
     Control, Controller, Dvs, Length, MAX_RANGES, Memory, Observation, Preset, variation_score,

@@ -3,7 +3,9 @@ project(dvs_examples C CXX Fortran)
 
 # Either finds an installed dvs, or with -DDVS_SOURCE=... builds it from a checkout.
 if(DVS_SOURCE)
-  add_subdirectory(${DVS_SOURCE} dvs)
+  include(FetchContent)
+  FetchContent_Declare(dvs SOURCE_DIR ${DVS_SOURCE})
+  FetchContent_MakeAvailable(dvs)  # or add_subdirectory(${DVS_SOURCE} dvs)
 else()
   find_package(dvs 0.1 REQUIRED)
 endif()

@@ -46,7 +46,11 @@ def address(array: NDArray[Any] | None) -> int | None:
 def call(name: str, *arguments: object) -> None:
     """Calls a function that can fail. Arrays and structs go by reference."""
     passed = [
-        ctypes.byref(a) if isinstance(a, BY_REFERENCE) else a.ctypes.data if isinstance(a, np.ndarray) else a
+        ctypes.byref(a)
+        if isinstance(a, BY_REFERENCE)
+        else a.ctypes.data
+        if isinstance(a, np.ndarray)
+        else a
         for a in arguments
     ]
     error = _abi.dvs_error()

@@ -120,7 +120,7 @@ def test_the_archive_links_beside_libm_and_another_rust_library(tmp_path):
 
 
 @pytest.mark.parametrize("width", [32, 64])
-@pytest.mark.parametrize("name", ["api", "misuse"])
+@pytest.mark.parametrize("name", ["api", "misuse", "pitfalls"])
 def test_clean_under_valgrind_and_the_address_sanitizer(tmp_path, name, width):
     source, target = f"ffi-tests/{name}.c", "x86_64-unknown-linux-gnu"
     run(

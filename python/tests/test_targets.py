@@ -6,13 +6,17 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, run
+from dvs._abi import DVS_STATUS_UNSUPPORTED
 from test_c import CASES, build
 
 pytestmark = pytest.mark.cross
 TOOLCHAINS = Path(os.environ.get("DVS_TOOLCHAINS", Path.home() / ".cache/dvs-toolchains"))
 CORTEX = "thumbv7em-none-eabihf"
+BASIC = "DVS_BASIC=1"
 BOARD = """-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -Os -nostartfiles
     -Wl,--gc-sections,-z,noexecstack -T ffi-tests/firmware/board.ld ffi-tests/firmware/board.c"""
+# One evaluation of the bundled model on nine atoms, by `flops` in benches/networks.py.
+MULTIPLY_ADDS = 566_856
 QEMU = """qemu-system-arm -M mps2-an386 -display none -serial none -monitor none -nic none
     -semihosting -icount shift=0 -kernel"""
 
@@ -39,7 +43,7 @@ def make(goal, target, *settings):
         *settings,
         env=environment,
     )
-    return ROOT / f"build/{target}/lib/libdvs.a"
+    return ROOT / "build" / target / ("basic" if BASIC in settings else "") / "lib/libdvs.a"
 
 
 def report(*command, env=None):
@@ -52,14 +56,14 @@ def on_host(tmp_path, case):
     return report(build(tmp_path, "ffi-tests/same_bits.c", *case))
 
 
-def on_board(tmp_path, case):
+def on_board(tmp_path, case, *settings):
     program = build(
         tmp_path,
         "ffi-tests/same_bits.c",
         *case,
         *BOARD.split(),
         compiler="arm-none-eabi-gcc",
-        library=make("static", CORTEX),
+        library=make("static", CORTEX, *settings),
     )
     unpacked = TOOLCHAINS / "qemu"
     paths = {
@@ -95,6 +99,32 @@ def test_cortex_m4f(tmp_path, case):
     print(case, found)
     assert on_host(tmp_path, case).items() <= found.items()
     assert found["static_ram"] + found["stack"] < 64 * 1024
+    if "-DMOLECULE" in case:
+        assert found["instructions"] <= 4 * MULTIPLY_ADDS * found["evaluations"]
+    elif "-DREAL=32" in case:
+        assert found["stack"] <= 2 * 1024
+
+
+@pytest.mark.parametrize("case", CASES[:2])
+def test_the_basic_build_fits_32_kb_of_flash(tmp_path, case):
+    found = on_board(tmp_path, case, BASIC)
+    print(case, BASIC, found)
+    assert on_host(tmp_path, case).items() <= found.items()
+    assert found["flash"] <= 32 * 1024 and found["stack"] <= 2 * 1024
+
+
+def test_the_basic_build_refuses_an_option_or_gives_the_same_bits(tmp_path):
+    run("make", "static", BASIC)
+    full, basic = (
+        run(build(tmp_path, "ffi-tests/basic.c", "-DREAL=32", library=ROOT / library)).stdout
+        for library in ("build/lib/libdvs.a", "build/basic/lib/libdvs.a")
+    )
+    kept = []
+    for whole, small in zip(full.splitlines(), basic.splitlines(), strict=True):
+        name, status, _ = whole.split()
+        assert status == "0" and small in (whole, f"{name} {DVS_STATUS_UNSUPPORTED} 0")
+        kept += [name] * (small == whole)
+    assert kept == ["dvs", "heun", "quiet", "grid", "denoise", "cosine", "root"]
 
 
 def test_an_install_for_a_microcontroller_is_sealed(tmp_path):

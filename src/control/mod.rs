@@ -13,7 +13,8 @@ pub(crate) use guard::Modes;
 pub use presets::Preset;
 pub use settings::{Dvs, MAX_RANGES};
 
-use crate::error::{CLOCK_STALLED, Checked, Result, positive};
+use crate::FULL;
+use crate::error::{CLOCK_STALLED, Checked, NOT_BASIC, Result, positive};
 use crate::process::power;
 use crate::simd::Vector;
 
@@ -135,7 +136,7 @@ impl<'a> Controller<'a> {
         self.rule = match control {
             Control::Dvs(settings) => {
                 require!(
-                    !counted || preset.is_none() && settings.suits_a_budget(),
+                    !FULL || !counted || preset.is_none() && settings.suits_a_budget(),
                     "kappa_ref, dt_base, dt_min, dt_max, eps_bound, preset: evaluations or steps sets these"
                 );
                 settings.resolve(self.span, preset, &mut self.constants)?;
@@ -158,6 +159,7 @@ impl<'a> Controller<'a> {
                 require!(counted, "steps, evaluations: a grid needs one of the two");
                 Rule::Grid { rho }
             }
+            Control::Times(_) if !FULL => return Err(NOT_BASIC),
             Control::Times(times) => {
                 require!(!counted, "steps, evaluations: cannot be given with times");
                 require!(increasing(times), "times: must be finite and increasing");
@@ -202,6 +204,7 @@ impl<'a> Controller<'a> {
     ) -> Checked<f64> {
         let (constants, s, left) = (&self.constants, seen.s, self.end - seen.s);
         let wanted = match &self.rule {
+            Rule::Budget { .. } | Rule::Times(_) if !FULL => s,
             Rule::Budget { ending } => {
                 let rho = if *ending == Ending::Noiseless { budget::TAPER } else { 1.0 };
                 let dt = budget::step(constants, memory, seen, (left, steps_left, rho));

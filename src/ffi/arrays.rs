@@ -1,10 +1,12 @@
 //! The structs that describe the caller's graphs and arrays.
 
 use super::pointers::{Borrows, member, object};
+use crate::FULL;
 use crate::batch::{Batch, Edges, Shape};
-use crate::error::Checked;
+use crate::error::{Checked, NOT_BASIC};
 use crate::pair::Pair;
 use crate::sampler::{Arrays, Progress};
+use crate::simd::Real;
 
 /// Which graphs a call is about. X is graphs x nodes x features and A is graphs x nodes x nodes,
 /// flat and row-major. Start from all zeros.
@@ -64,7 +66,7 @@ impl dvs_batch {
     }
 }
 
-impl<T> dvs_arrays<T> {
+impl<T: Real> dvs_arrays<T> {
     #[inline(never)]
     pub(super) unsafe fn borrow<'a>(
         &self,
@@ -72,6 +74,12 @@ impl<T> dvs_arrays<T> {
         snapshots: usize,
         borrows: &mut Borrows,
     ) -> Checked<Arrays<'a, T>> {
+        let state = borrows.write_pair(batch, [self.x, self.adj], field!("x, adj"))?;
+        if !FULL {
+            let optional = [self.factors_x, self.factors_adj, self.held_x, self.held_adj];
+            require!(optional == [core::ptr::null(); 4] && self.trace_rows == 0, NOT_BASIC);
+            return Ok(Arrays::new(state));
+        }
         let (whole, graphs) = (batch.shape.whole(), batch.shape.graphs);
         let lengths = if self.per_graph == 0 { batch.shape.per_graph() } else { whole };
         let mut optional = |x, adj, field| -> Checked<_> {
@@ -82,7 +90,7 @@ impl<T> dvs_arrays<T> {
         Ok(Arrays {
             factors: optional(self.factors_x, self.factors_adj, field!("factors"))?,
             held: optional(self.held_x, self.held_adj, field!("held"))?,
-            state: borrows.write_pair(batch, [self.x, self.adj], field!("x, adj"))?,
+            state,
             trace: borrows.write(
                 self.trace,
                 graphs.saturating_mul(self.trace_rows),

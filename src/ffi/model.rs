@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use super::arrays::{dvs_arrays, dvs_batch};
 use super::options::{dvs_options, to_instruction_set};
-use super::pointers::{Borrows, member, object, place};
+use super::pointers::{BAD_WORKSPACE, Borrows, member, object, place};
 use crate::arena::TOO_SMALL;
 use crate::error::Result;
 use crate::gdss::{Method, Model, Network, QM9};
@@ -135,7 +135,7 @@ export! {
         let (options, batch) = (dvs_options::read(options, borrows)?, dvs_batch::read(batch, borrows)?);
         let mut arrays = object(arrays, field!("arrays"))?.borrow(&batch, options.snapshot_times.len(), borrows)?;
         let progress = borrows.write_optional(progress, batch.shape.graphs, field!("progress"))?;
-        model.sample(&options, batch, &mut arrays, progress, borrows.bytes(workspace, workspace_size, field!("workspace"))?)
+        model.sample(&options, batch, &mut arrays, progress, borrows.bytes(workspace, workspace_size, BAD_WORKSPACE)?)
     }
 }
 
@@ -151,7 +151,7 @@ export! {
         let state = borrows.read_pair(&batch, [x, adj], field!("x, adj"))?;
         let running = borrows.read_optional(running, batch.shape.graphs, field!("running"))?;
         let out = borrows.write_pair(&batch, [out_x, out_adj], field!("out"))?;
-        let workspace = borrows.bytes(workspace, workspace_size, field!("workspace"))?;
+        let workspace = borrows.bytes(workspace, workspace_size, BAD_WORKSPACE)?;
         Network::new(model, &batch.shape, to_instruction_set(instruction_set)?, workspace)?.forward(&batch, state, running, out)
     }
 }

@@ -6,8 +6,9 @@ use core::ptr::null;
 
 use super::pointers::{Borrows, member, name, object};
 use super::process::dvs_process;
+use crate::FULL;
 use crate::control::{Control, Length, Preset};
-use crate::error::{Checked, INTERNAL};
+use crate::error::{Checked, Fault, INTERNAL, NOT_BASIC};
 use crate::process::Schedule;
 use crate::sampler::Options;
 use crate::simd::InstructionSet;
@@ -15,6 +16,8 @@ use crate::solver::{Langevin, Solver};
 
 /// `DVS_AUTO`. It is not NaN, so that a NaN from the caller's arithmetic is refused.
 const AUTO: f64 = -1e300;
+
+const BAD_OPTIONS: Fault = field!("options");
 
 /// How step lengths are chosen.
 #[repr(u32)]
@@ -182,7 +185,7 @@ impl dvs_options {
     /// Writes the first `size` bytes.
     pub(super) unsafe fn write(&self, to: *mut Self, size: usize) -> Checked {
         check_size(size)?;
-        object(to.cast::<usize>(), field!("options"))?;
+        object(to.cast::<usize>(), BAD_OPTIONS)?;
         to.cast::<u8>().copy_from_nonoverlapping(core::ptr::from_ref(self).cast(), size);
         to.cast::<usize>().write(size);
         Ok(())
@@ -205,7 +208,7 @@ impl dvs_options {
         borrows: &mut Borrows,
         to: &mut Options<'a>,
     ) -> Checked {
-        let size = *object(from.cast::<usize>(), field!("options"))?;
+        let size = *object(from.cast::<usize>(), BAD_OPTIONS)?;
         check_size(size)?;
         let mut c = Self::default();
         core::ptr::from_mut(&mut c).cast::<u8>().copy_from_nonoverlapping(from.cast(), size);
@@ -214,7 +217,8 @@ impl dvs_options {
         let unknown = fault!(InvalidOption, "solver: not a dvs_solver");
         to.solver = member(&Solver::ALL, |one| one as u32, c.solver, unknown)?;
         c.control(borrows, &mut to.control)?;
-        if let Some(name) = name(c.preset) {
+        require!(FULL || c.preset.is_null(), NOT_BASIC);
+        if FULL && let Some(name) = name(c.preset) {
             to.preset = Preset::named(name);
             require!(
                 to.preset.is_some(),

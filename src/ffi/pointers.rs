@@ -38,6 +38,8 @@ unsafe fn write_error(to: *mut dvs_error, result: &Result) -> Status {
     error.status
 }
 
+pub const BAD_WORKSPACE: Fault = field!("workspace");
+
 /// The buffers of one call. It refuses any that overlap, unless both are only read.
 #[derive(Default)]
 pub struct Borrows(heapless::Vec<(usize, usize, bool), 20>);
@@ -108,7 +110,7 @@ impl Borrows {
 
     /// Keeps later buffers out of memory that is already borrowed.
     pub fn reserve(&mut self, pointer: *mut c_void, size: usize) -> Checked {
-        self.claim(pointer.addr(), size, true, true, field!("workspace"))
+        self.claim(pointer.addr(), size, true, true, BAD_WORKSPACE)
     }
 
     /// Null is an absent array.

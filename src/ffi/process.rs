@@ -1,7 +1,8 @@
 //! The process struct, and its translation to Rust's.
 
 use super::pointers::member;
-use crate::error::Checked;
+use crate::FULL;
+use crate::error::{Checked, NOT_BASIC};
 use crate::process::{Bridge, Prediction, Process, Schedule, Sde};
 
 /// What the model returns, and what `low`, `high` and `shape` mean in a dvs_process.
@@ -84,6 +85,7 @@ impl dvs_process {
                 Ok(Process::Drift(Schedule::Polynomial { sigma_min, sigma_max, exponent: shape }))
             }
             Kind::Given => Ok(Process::Drift(Schedule::Given)),
+            _ if !FULL => Err(NOT_BASIC),
             Kind::Vp => score(Sde::Vp { beta_min, beta_max }),
             Kind::SubVp => score(Sde::SubVp { beta_min, beta_max }),
             Kind::Ve => score(Sde::Ve { sigma_min, sigma_max }),

@@ -6,11 +6,11 @@ use core::ptr::null_mut;
 
 use super::arrays::{dvs_arrays, dvs_batch};
 use super::options::dvs_options;
-use super::pointers::{Borrows, object, place};
+use super::pointers::{BAD_WORKSPACE, Borrows, object, place};
 use crate::arena::TOO_SMALL;
 use crate::batch::Batch;
 use crate::control::Control;
-use crate::error::{Checked, Error, Result};
+use crate::error::{Checked, Error, Fault, Result};
 use crate::pair::Pair;
 use crate::process::Schedule;
 use crate::sampler::{Arrays, Hook, Options, Plan, Progress, Request, Response, Sampler};
@@ -18,6 +18,8 @@ use crate::simd::Real;
 
 /// The workspace starts with the options and the handle. `DVS_WORKSPACE_BOUND` counts them.
 const HANDLE_BYTES: usize = 640 + 96 * size_of::<usize>();
+
+const BAD_SAMPLER: Fault = field!("sampler");
 
 /// "Evaluate the model on this state, at these times." It covers the whole batch, in order.
 #[repr(C)]
@@ -150,13 +152,12 @@ impl<T: Real> dvs_sampler<T> {
     ) -> Checked<Start<T>> {
         const { assert!(size_of::<Options>() + size_of::<Self>() + 16 <= HANDLE_BYTES) };
         let borrows = &mut Borrows::default();
-        borrows.write_optional(result, 1, field!("sampler"))?;
+        borrows.write_optional(result, 1, BAD_SAMPLER)?;
         let mut options = Options::drift(Schedule::Given);
         dvs_options::read_into(arguments.options, borrows, &mut options)?;
         let batch = dvs_batch::read(arguments.batch, borrows)?;
         let arrays = arrays.borrow(&batch, options.snapshot_times.len(), borrows)?;
-        let workspace =
-            borrows.bytes(arguments.extent.0, arguments.extent.1, field!("workspace"))?;
+        let workspace = borrows.bytes(arguments.extent.0, arguments.extent.1, BAD_WORKSPACE)?;
         let (mut head, workspace) =
             workspace.split_at_mut_checked(HANDLE_BYTES).ok_or(TOO_SMALL)?;
         Ok(Start {
@@ -185,7 +186,7 @@ impl<T: Real> dvs_sampler<T> {
     /// The run's arrays. They, and all else that it points to, are added to `borrows`.
     #[inline(never)]
     unsafe fn arrays(handle: *mut Self, borrows: &mut Borrows) -> Checked<Arrays<'static, T>> {
-        require!(!handle.is_null() && handle.is_aligned(), field!("sampler"));
+        require!(!handle.is_null() && handle.is_aligned(), BAD_SAMPLER);
         require!(
             InvalidPointer,
             !(*handle).busy,
@@ -284,7 +285,7 @@ export! {
         options: *const dvs_options, batch: *const dvs_batch, arrays: *const dvs_arrays<T>,
         workspace: *mut c_void, workspace_size: usize, sampler: *mut *mut dvs_sampler<T>,
     ) {
-        object(sampler, field!("sampler"))?;
+        object(sampler, BAD_SAMPLER)?;
         let arguments = Arguments { options, batch, arrays, extent: (workspace, workspace_size) };
         *sampler = dvs_sampler::start(&arguments, sampler)?;
         Ok(())

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::part::load_or_zero;
 use super::update::Splat;
 use super::{Affine, CHUNK, Draws, Extras, Part};
+use crate::FULL;
 use crate::simd::{Isa, MAX_LANES, Real, Vector, dispatch};
 
 /// The sums that a read pass is to take.
@@ -77,9 +78,10 @@ impl<T: Real> Part<'_, T> {
         reading: &mut Reading,
     ) -> Option<()> {
         let zero = T::Vector::<I>::splat(isa, T::ZERO);
-        let extras = if PLAIN { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
+        let extras =
+            if PLAIN || !FULL { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
         let out = if PLAIN { self.out.get(..z.len())? } else { self.out };
-        let score = if PLAIN { None } else { query.score };
+        let score = if PLAIN || !FULL { None } else { query.score };
         let drift = Splat::new(zero, query.drift);
         let (map, k) = score.unwrap_or_default();
         let (map, k) = (Splat::new(zero, map), zero.constant(k));

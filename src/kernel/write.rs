@@ -5,6 +5,7 @@ use super::mirror::mirror;
 use super::part::load_or_zero;
 use super::update::Splat;
 use super::{CHUNK, Draws, Extras, Move, Part};
+use crate::FULL;
 use crate::simd::{Isa, Real, Vector, dispatch};
 
 impl<T: Real> Part<'_, T> {
@@ -36,7 +37,8 @@ impl<T: Real> Part<'_, T> {
         draws: &mut Draws<T>,
     ) -> Option<f64> {
         let zero = T::Vector::<I>::splat(isa, T::ZERO);
-        let extras = if PLAIN { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
+        let extras =
+            if PLAIN || !FULL { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
         let out = if PLAIN { self.out.get(..z.len())? } else { self.out };
         let noisy = PLAIN || update.noise != 0.0 || !extras.held.is_empty();
         let (recalls, remembers) = (!PLAIN && update.previous != 0.0, PLAIN || remember.is_some());

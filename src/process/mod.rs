@@ -11,7 +11,8 @@ pub use bridge::Bridge;
 pub use schedule::Schedule;
 pub use sde::{Prediction, Sde};
 
-use crate::error::Checked;
+use crate::FULL;
+use crate::error::{Checked, NOT_BASIC};
 use crate::kernel::Affine;
 
 /// The stochastic differential equation dz = f ds + g dW of X or of A (Eq. 1).
@@ -41,7 +42,13 @@ pub(crate) struct Coefficients {
 impl Process {
     pub(crate) fn check(&self) -> Checked {
         match self {
+            Self::Drift(Schedule::Polynomial { exponent, .. })
+                if !FULL && !is_basic_power(*exponent) =>
+            {
+                Err(NOT_BASIC)
+            }
             Self::Drift(schedule) => schedule.check(),
+            _ if !FULL => Err(NOT_BASIC),
             Self::Score(sde, _) => sde.check(),
             Self::Bridge(bridge) => bridge.check(),
         }
@@ -49,7 +56,7 @@ impl Process {
 
     /// Whether it leads from noise at s = 0 to data at s = 1, where its drift is singular.
     pub(crate) fn is_generative(&self) -> bool {
-        !matches!(self, Self::Drift(_))
+        FULL && !matches!(self, Self::Drift(_))
     }
 
     /// Where a run ends unless it is told otherwise.
@@ -72,9 +79,9 @@ impl Process {
     /// (mean, std) such that the state at `s` is mean * data + std * w.
     pub fn marginal(&self, s: f64) -> (f64, f64) {
         match self {
-            Self::Drift(_) => (1.0, 0.0),
-            Self::Score(sde, _) => sde.marginal(1.0 - s),
-            Self::Bridge(bridge) => bridge.marginal(s),
+            Self::Score(sde, _) if FULL => sde.marginal(1.0 - s),
+            Self::Bridge(bridge) if FULL => bridge.marginal(s),
+            _ => (1.0, 0.0),
         }
     }
 
@@ -94,6 +101,7 @@ impl Process {
                 let g = schedule.at(s).unwrap_or(given_g);
                 Coefficients { drift: Affine::OUTPUT, diffusion: g * g, ..Default::default() }
             }
+            _ if !FULL => Coefficients::default(),
             Self::Score(sde, prediction) => sde.reversed(1.0 - s, *prediction, probability_flow),
             Self::Bridge(bridge) => bridge.at(s),
         }
@@ -113,6 +121,12 @@ fn other_power(x: f64, y: f64) -> f64 {
         0.0 => 1.0,
         1.0 => x,
         2.0 => x * x,
+        _ if !FULL => f64::NAN,
         _ => libm::exp(y * libm::log(x)),
     }
+}
+
+/// Whether the basic build can raise to this power.
+pub(crate) fn is_basic_power(y: f64) -> bool {
+    other_power(1.0, y) == 1.0 || y == 0.5
 }

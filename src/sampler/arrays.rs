@@ -1,6 +1,7 @@
 //! The caller's arrays that a run reads and writes.
 
 use super::{Options, Progress};
+use crate::FULL;
 use crate::batch::{Batch, Edges};
 use crate::control::count_until;
 use crate::error::Checked;
@@ -38,6 +39,9 @@ impl<'r, T: Real> Arrays<'r, T> {
 
     /// Checks all but the state, which is to fit the batch.
     pub(crate) fn check(&self, options: &Options, batch: &Batch) -> Checked {
+        if !FULL {
+            return Ok(());
+        }
         let rows = self.trace.len().checked_rem(batch.shape.graphs).unwrap_or(0);
         require!(InvalidShape, rows == 0, "trace: needs the same number of rows for each graph");
         for side in Side::BOTH {
@@ -90,6 +94,9 @@ impl<'r, T: Real> Arrays<'r, T> {
         progress: &Progress,
         passed: core::ops::Range<f64>,
     ) {
+        if !FULL {
+            return;
+        }
         if !self.trace.is_empty() {
             let rows = self.trace.len().checked_div(batch.shape.graphs).unwrap_or(0);
             let step = (progress.steps as usize).wrapping_sub(1);

@@ -8,10 +8,11 @@ use super::record::Record;
 use super::stage::{PartStage, Stage};
 use super::workspace::Workspace;
 use super::{Answer, Arrays, Request};
+use crate::FULL;
 use crate::batch::Batch;
 use crate::error::{Checked, Error, INTERNAL, Result, Status, failure};
 use crate::noise::{LARGEST_DRAW, Purpose, Stream};
-use crate::pair::{Pair, Side, for_sides};
+use crate::pair::{Pair, for_sides};
 use crate::simd::Real;
 use crate::solver::Solver;
 
@@ -33,7 +34,7 @@ impl<T: Real> Machine<'_, T> {
         record.stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
         (record.clock, record.allowance) = (clock, self.plan.allowance());
         (self.slots.progress.get_mut(slot)?.s, *self.slots.rows.get_mut(slot)?) = (clock, row);
-        if !(arrays.held.x.is_empty() && arrays.held.adj.is_empty()) {
+        if FULL && !(arrays.held.x.is_empty() && arrays.held.adj.is_empty()) {
             let stream = self.slots.records.get(slot)?.stream;
             self.slots.records.get_mut(slot)?.stream =
                 self.add_noise(slot, arrays, [0.0; 2], stream)?;
@@ -71,7 +72,7 @@ impl<T: Real> Machine<'_, T> {
         stage: &mut Stage,
     ) -> Checked {
         let count = self.slots.records.len();
-        let size = if self.plan.options.is_pooled() { count } else { 1 };
+        let size = if FULL && self.plan.options.is_pooled() { count } else { 1 };
         let mut first = 0;
         while first < count {
             let group = first..first + size;
@@ -86,7 +87,7 @@ impl<T: Real> Machine<'_, T> {
     }
 
     /// One stage of graphs that share a clock. The first one's record stands for all.
-    #[inline(always)]
+    #[inline(never)]
     fn stage(
         &mut self,
         group: Range<usize>,
@@ -130,7 +131,7 @@ impl<T: Real> Machine<'_, T> {
         let before = progress.s;
         self.plan.commit(stage, record, progress);
         for slot in group {
-            if slot != lead {
+            if FULL && slot != lead {
                 self.follow(lead, slot)?;
             }
             self.write(slot, arrays, answer, stage, (number, before))?;
@@ -159,10 +160,10 @@ impl<T: Real> Machine<'_, T> {
     ) -> Option<()> {
         let (options, &Record { stream, earlier, .. }) =
             (self.plan.options, self.slots.records.get(slot)?);
-        let steps = [stage.step(Side::X), stage.step(Side::Adj)];
-        let (moved, onward) = self.write_parts(slot, arrays, answer, &steps, stream)?;
+        let (moved, onward) =
+            self.write_parts(slot, arrays, answer, |side| stage.step(side), stream)?;
         let echo = [stage.parts[0].echo, stage.parts[1].echo];
-        if echo != [0.0; 2] {
+        if FULL && echo != [0.0; 2] {
             self.add_noise(slot, arrays, echo, earlier)?;
         }
         let (record, progress) =

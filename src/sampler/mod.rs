@@ -190,6 +190,7 @@ impl<'a, T: Real> Sampler<'a, T> {
         self.drive(arrays, model, Some(&mut hook))
     }
 
+    #[inline(always)]
     pub(crate) fn drive(
         &mut self,
         arrays: &mut Arrays<T>,

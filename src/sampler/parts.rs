@@ -5,6 +5,7 @@ use libm::sqrt;
 use super::machine::Machine;
 use super::stage::{PartStage, Stage};
 use super::{Answer, Arrays};
+use crate::FULL;
 use crate::batch::Batch;
 use crate::kernel::{Draws, Extras, Move, Part, Query, Update};
 use crate::noise::Stream;
@@ -33,7 +34,7 @@ impl Place<'_> {
         answer: &Answer<'p, T>,
     ) -> Option<Extras<'p, T>> {
         let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
-        if noise.is_empty() && factors.is_empty() && held.is_empty() {
+        if !FULL || noise.is_empty() && factors.is_empty() && held.is_empty() {
             return None;
         }
         Some(Extras {
@@ -106,7 +107,7 @@ impl<T: Real> Machine<'_, T> {
             if !(reading.is_finite() && at.diffusion.is_finite()) {
                 return Some(false);
             }
-            if reading.noise > 0.0 {
+            if FULL && reading.noise > 0.0 {
                 norms[0] += sqrt(core::mem::take(&mut reading.score));
                 norms[1] += sqrt(core::mem::take(&mut reading.noise));
             }
@@ -121,7 +122,7 @@ impl<T: Real> Machine<'_, T> {
         slot: usize,
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
-        steps: &[Move; 2],
+        step: impl Fn(Side) -> Move,
         stream: Stream,
     ) -> Option<(f64, Stream)> {
         let Self { plan, batch, slots } = self;
@@ -134,7 +135,7 @@ impl<T: Real> Machine<'_, T> {
             row,
             nodes: batch.nodes(row),
         };
-        let both_draw = steps.iter().all(|step| step.update.noise != 0.0);
+        let both_draw = step(Side::X).update.noise != 0.0 && step(Side::Adj).update.noise != 0.0;
         let mut draws =
             Draws::new(stream, slots.draws, if both_draw { place.draws_after_x() } else { 0 });
         let mut moved = 0.0;
@@ -145,7 +146,7 @@ impl<T: Real> Machine<'_, T> {
             }
             let mut part = place.part(side, answer, slots.previous[side], extras.as_ref())?;
             let z = batch.block_mut(arrays.state[side], side, row);
-            let own = part.write(z, &steps[side as usize], &mut draws)?;
+            let own = part.write(z, &step(side), &mut draws)?;
             if own > moved {
                 moved = own;
             }
@@ -162,7 +163,7 @@ impl<T: Real> Machine<'_, T> {
         scales: [f64; 2],
         stream: Stream,
     ) -> Option<Stream> {
-        let steps = scales.map(|noise| Move::plain(Update { noise, ..Update::default() }));
-        Some(self.write_parts(slot, arrays, &Answer::new(Pair::default()), &steps, stream)?.1)
+        let step = |side| Move::plain(Update { noise: scales[side as usize], ..Update::default() });
+        Some(self.write_parts(slot, arrays, &Answer::new(Pair::default()), step, stream)?.1)
     }
 }

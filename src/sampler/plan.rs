@@ -1,12 +1,14 @@
 //! Options, checked against each other and with their defaults filled in.
 
 use super::Options;
+use crate::FULL;
 use crate::batch::Shape;
-use crate::control::{Brief, Controller, Ending, Length, count_until, increasing};
-use crate::error::{Checked, Result};
+use crate::control::{Brief, Control, Controller, Ending, Length, count_until, increasing};
+use crate::error::{Checked, NOT_BASIC, Result};
 use crate::pair::Pair;
-use crate::process::Process;
+use crate::process::{Process, is_basic_power};
 use crate::simd::{Level, Vector};
+use crate::solver::Solver;
 
 /// Far more than any use; it keeps stage numbers and costs clear of overflow.
 const MAX_CORRECTOR_STEPS: u32 = 1000;
@@ -52,7 +54,7 @@ impl<'a> Options<'a> {
         };
         let brief = Brief {
             control: &self.control,
-            preset: self.preset.map(|row| (row, row.gamma(self.solver.is_heun()))),
+            preset: self.preset.filter(|_| FULL).map(|row| (row, row.gamma(self.solver.is_heun()))),
             start: self.start,
             end: end.unwrap_or(self.natural_end(shape)),
             counted: self.length.is_some(),
@@ -65,10 +67,27 @@ impl<'a> Options<'a> {
         controller.configure(&brief)
     }
 
+    /// Whether the basic build has all that they ask for, the processes apart.
+    fn is_basic(&self) -> bool {
+        let control = match &self.control {
+            Control::Dvs(dvs) => self.length.is_none() && dvs.beta.is_none_or(is_basic_power),
+            Control::Grid { rho } => is_basic_power(*rho),
+            Control::Times(_) => false,
+        };
+        let solver = self.solver == Solver::Euler || self.solver.is_heun();
+        let extras =
+            self.probability_flow || self.given_noise || self.is_pooled() || self.preset.is_some();
+        control && solver && !extras && self.corrector_steps == 0 && self.snapshot_times.is_empty()
+    }
+
     /// Refuses a process, solver and corrector that do not go together.
     pub(crate) fn check_method(&self, shape: &Shape) -> Checked {
+        if !FULL {
+            require!(self.is_basic(), NOT_BASIC);
+            return self.processes(shape).try_for_each(Process::check);
+        }
         self.langevin.check()?;
-        let replays = self.given_noise && self.solver == crate::solver::Solver::Averaged;
+        let replays = self.given_noise && self.solver == Solver::Averaged;
         require!(!replays, "given_noise: the averaged solver draws its own");
         require!(self.corrector_steps <= MAX_CORRECTOR_STEPS, "corrector_steps: at most 1000");
         self.processes(shape).try_for_each(|process| {
@@ -110,7 +129,7 @@ impl<'a> Plan<'a> {
         }
         let (times, span) = (options.snapshot_times, options.start..=controller.end);
         let inside = increasing(times) && times.iter().all(|time| span.contains(time));
-        require!(inside, "snapshot_times: must increase, from start to end");
+        require!(!FULL || inside, "snapshot_times: must increase, from start to end");
         require!(options.max_steps > 0, "max_steps: must be above 0");
         let enough = self.steps_within(self.allowance()) as usize
             > self.stops_after(self.options.start).len();
@@ -147,6 +166,7 @@ impl<'a> Plan<'a> {
     #[inline]
     pub fn stops_after(&self, s: f64) -> &'a [f64] {
         match self.options.snapshot_times {
+            _ if !FULL => None,
             [before @ .., last] if *last >= self.controller.end => {
                 before.get(count_until(before, s)..)
             }

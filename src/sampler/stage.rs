@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Options;
 use super::plan::Plan;
 use super::record::{Progress, Record};
+use crate::FULL;
 use crate::control::{Length, Modes, Observation, land, variation_score};
 use crate::error::{Checked, STEP_LIMIT};
 use crate::kernel::{Move, Query, Reading, Update};
@@ -109,7 +110,7 @@ impl Plan<'_> {
         stage.completes = (order == Ordering::Greater).into();
         for_sides!(side in self.shape => {
             let PartStage { at, norms, update, .. } = &mut stage.parts[side as usize];
-            *update = match order == Ordering::Greater {
+            *update = match order == Ordering::Greater || !FULL {
                 true => heun::correction(
                     at.drift,
                     record.clock - progress.s,
@@ -132,14 +133,14 @@ impl Plan<'_> {
                 let PartStage { at, reading, .. } = &stage.parts[side as usize];
                 stage.variation[side as usize] =
                     variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
-                if stage.graphs > 1.0 {
+                if FULL && stage.graphs > 1.0 {
                     stage.variation[side as usize] /= stage.graphs;
                 }
             });
         }
         let next = self.next_time(stage, record, s)?;
         let (dt, last) = (next - s, self.controller.is_over(next));
-        let singular = self.generative && (last || heun::is_too_near_the_end(next, dt));
+        let singular = FULL && self.generative && (last || heun::is_too_near_the_end(next, dt));
         let solver =
             if options.solver.is_heun() && singular { Solver::Euler } else { options.solver };
         for_sides!(side in self.shape => {

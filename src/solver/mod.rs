@@ -10,6 +10,7 @@ mod s4;
 
 pub use langevin::Langevin;
 
+use crate::FULL;
 use crate::error::Checked;
 use crate::kernel::Update;
 use crate::process::{Coefficients, Process, Sde};
@@ -82,6 +83,7 @@ impl Solver {
     #[inline(always)]
     pub(crate) fn update(self, step: &Step) -> Update {
         match (self, step.process) {
+            _ if !FULL => euler::update(step),
             // VE keeps sigma_min of noise to the end. Tweedie's formula removes it.
             (_, Process::Score(Sde::Ve { .. }, _)) if step.denoise => {
                 Update { change: step.at.score.times(step.at.variance), ..Update::default() }
