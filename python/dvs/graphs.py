@@ -153,7 +153,9 @@ class Graphs:
     def like(self, name: str, values: Any) -> Parts:
         """Arrays that must have the state's shapes."""
         found = zip(self.split(name, values), self.present, strict=True)
-        return self.spread([np.require(matching(name, *both), self.dtype, "CA") for both in found])
+        return self.spread(
+            [np.require(matching(name, *both), self.dtype, ["C", "A"]) for both in found]
+        )
 
     def join(self, parts: Parts) -> Any:
         """The reverse of `like`."""

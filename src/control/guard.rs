@@ -87,3 +87,53 @@ pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Check
     memory.strikes = if unstable { memory.strikes.saturating_add(1) } else { 0 };
     if memory.strikes < UNSTABLE_STRIKES { Ok(()) } else { Err(TOO_STIFF) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A drift whose time scale is the root of `moved`.
+    fn seen(moved: f64) -> Observation {
+        Observation { moved, changed: 1.0, ..Observation::default() }
+    }
+
+    /// The limit and the strikes after one step on a span of 1, from 5 strikes.
+    fn after(scale: f64, moved: f64, count: f64, covered: f64) -> (f64, u32) {
+        let mut memory = Memory { scale, steps: 1, strikes: 5, ..Memory::default() };
+        (limit(&mut memory, &seen(moved), &Modes { count, covered }, 1.0).unwrap(), memory.strikes)
+    }
+
+    #[test]
+    fn feedback_moves_the_limit_between_its_bounds() {
+        // The norms allow 0.1, and no mode of 625 can ask for less than a hundredth of that.
+        for (last, covered, next) in [
+            (0.0, 0.0, 0.001),
+            (0.011, 0.07, 0.01),
+            (0.01, 0.06, 0.011),
+            (0.1, 0.0, 0.1),
+            (0.001, 1.0, 0.0011),
+        ] {
+            assert!((after(last, 4.0, 625.0, covered).0 - next).abs() < 1e-15, "from {last}");
+        }
+        assert_eq!(after(0.001, 4.0, 1.0, 1.0).0, 0.1);
+    }
+
+    #[test]
+    fn only_steps_that_are_too_stiff_at_the_floor_are_strikes() {
+        for (scale, covered, strikes) in [(1e-6, 0.21, 6), (1e-6, 0.2, 4), (2e-6, 0.21, 4)] {
+            assert_eq!(after(scale, 4.0, 625.0, covered).1, strikes);
+        }
+        let edge = 1e-6 / 0.2;
+        assert_eq!(0.2 * sqrt(edge * edge), 1e-6);
+        assert_eq!(after(1e-6, edge * edge, 1.0, 0.0).1, 4);
+    }
+
+    #[test]
+    fn a_budget_fails_at_its_fifth_unstable_step_in_a_row() {
+        let steps = |moved, dt| {
+            let mut memory = Memory::default();
+            (0..9).take_while(|_| check_budgeted(&mut memory, &seen(moved), dt).is_ok()).count()
+        };
+        assert_eq!([steps(4.0, 4.11), steps(4.0, 4.1), steps(0.0, 4.11)], [4, 9, 9]);
+    }
+}

@@ -6,7 +6,8 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc, clippy::too_many_arguments)]
 // A field that shares the comment of the one before it has none of its own.
 #![allow(missing_docs)]
-// Each function is one unsafe scope, under the contract above.
+// Each function is one unsafe scope, under the contract above. Most only pass it on; each raw read
+// or write has its reason beside it.
 #![allow(unsafe_op_in_unsafe_fn)]
 
 /// Exports a function whose errors leave by `?`. With two names it exports an f32 and an f64

@@ -186,6 +186,7 @@ impl dvs_options {
     pub(super) unsafe fn write(&self, to: *mut Self, size: usize) -> Checked {
         check_size(size)?;
         object(to.cast::<usize>(), BAD_OPTIONS)?;
+        // SAFETY: the caller's struct has `size` bytes, and ours has at least as many.
         to.cast::<u8>().copy_from_nonoverlapping(core::ptr::from_ref(self).cast(), size);
         to.cast::<usize>().write(size);
         Ok(())
@@ -211,6 +212,7 @@ impl dvs_options {
         let size = *object(from.cast::<usize>(), BAD_OPTIONS)?;
         check_size(size)?;
         let mut c = Self::default();
+        // SAFETY: as in `write`, and every field may hold any bits.
         core::ptr::from_mut(&mut c).cast::<u8>().copy_from_nonoverlapping(from.cast(), size);
         to.process.x = c.process_x.to_rust()?;
         to.process.adj = c.process_adj.to_rust()?;

@@ -28,6 +28,7 @@ pub unsafe fn report(to: *mut dvs_error, call: impl FnOnce() -> Result) -> Statu
 unsafe fn write_error(to: *mut dvs_error, result: &Result) -> Status {
     let error = result.as_ref().err().unwrap_or(&const { fault!(Ok, "").error() });
     if !to.is_null() {
+        // SAFETY: it is not null, so by the contract it has room for one.
         to.write_unaligned(dvs_error {
             status: error.status,
             message: error.message.as_ptr(),
@@ -80,6 +81,8 @@ impl Borrows {
             false,
             field,
         )?;
+        // SAFETY: by the contract it is this long, and the claim rules out null, misalignment and
+        // any writer.
         Ok(core::slice::from_raw_parts(pointer, count))
     }
 
@@ -99,6 +102,7 @@ impl Borrows {
             true,
             field,
         )?;
+        // SAFETY: as in `read`, and the claim rules out any other reader too.
         Ok(core::slice::from_raw_parts_mut(pointer, count))
     }
 
@@ -172,12 +176,14 @@ impl Borrows {
 /// A struct that is only read.
 pub unsafe fn object<'a, T>(pointer: *const T, field: Fault) -> Checked<&'a T> {
     require!(!pointer.is_null() && pointer.is_aligned(), field);
+    // SAFETY: it is aligned and not null, so by the contract it points to one.
     Ok(&*pointer)
 }
 
 /// The bytes of a short name, or `None` for null. Reading it here needs no `strlen`.
 pub unsafe fn name<'a>(text: *const c_char) -> Option<&'a [u8]> {
     let text = core::ptr::NonNull::new(text.cast_mut())?.cast::<u8>();
+    // SAFETY: it is a C string, and nothing past its terminator is read.
     let length = (0..64).take_while(|&at| text.add(at).read() != 0).count();
     Some(core::slice::from_raw_parts(text.as_ptr(), length))
 }

@@ -186,6 +186,7 @@ impl<T: Real> dvs_sampler<T> {
     /// The run's arrays. They, and all else that it points to, are added to `borrows`.
     #[inline(never)]
     unsafe fn arrays(handle: *mut Self, borrows: &mut Borrows) -> Checked<Arrays<'static, T>> {
+        // SAFETY: a handle that passes is one that `build` made, and no other call is using it.
         require!(!handle.is_null() && handle.is_aligned(), BAD_SAMPLER);
         require!(
             InvalidPointer,
@@ -287,6 +288,7 @@ export! {
     ) {
         object(sampler, BAD_SAMPLER)?;
         let arguments = Arguments { options, batch, arrays, extent: (workspace, workspace_size) };
+        // SAFETY: it has been checked, and `start` refuses one that overlaps another buffer.
         *sampler = dvs_sampler::start(&arguments, sampler)?;
         Ok(())
     }

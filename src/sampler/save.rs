@@ -58,7 +58,8 @@ impl<T: Real> Sampler<'_, T> {
     /// Replaces this run and its state by saved ones, which go on with the same bits.
     ///
     /// The batch and the options must be those of the saved run, but for `max_steps`, the
-    /// instruction set and `end`. An `end` after the saved one extends the run.
+    /// instruction set and `end`. An `end` after the saved one extends the run, and a larger
+    /// `max_steps` lets a graph go on that had reached the old one.
     pub fn restore(&mut self, mut state: Pair<&mut [T]>, bytes: &[u8]) -> Result {
         self.check_state(state.view())?;
         let (end, mut body) = self.open(bytes)?;
@@ -96,7 +97,13 @@ impl<T: Real> Sampler<'_, T> {
             copy(previous[side], cast_slice_mut(machine.slots.previous[side]));
             copy(response.out[side], state[side]);
         }
-        for (slot, (record, progress)) in graphs().enumerate() {
+        // A graph that only ran out of steps may have more now, and so may the rest of its pool.
+        let ran_out = |progress: &Progress| progress.status == Status::StepLimit as i32;
+        let pool_ran_out = plan.options.is_pooled() && graphs().any(|(_, own)| ran_out(&own));
+        for (slot, (mut record, mut progress)) in graphs().enumerate() {
+            if (pool_ran_out || ran_out(&progress)) && progress.steps < plan.options.max_steps {
+                (record.stage, progress.status) = (plan.options.corrector_steps, Status::Ok as i32);
+            }
             let Workspace { records, progress: all, .. } = &mut machine.slots;
             let places = records.get_mut(slot).zip(all.get_mut(slot)).ok_or(INTERNAL)?;
             (*places.0, *places.1) = (record, progress);

@@ -186,6 +186,14 @@ fn schedules_follow_their_formulas() {
             assert_close(schedule.at(s).unwrap(), 0.2 + 1.5 * rise, 1e-12);
         }
     }
+    for s in (1..50).map(|k| f64::from(k) / 7.0) {
+        for (exponent, exact) in [(0.5, s.sqrt()), (1.0, s), (2.0, s * s)] {
+            assert_eq!(
+                Schedule::Polynomial { sigma_min: 0.0, sigma_max: 1.0, exponent }.at(s),
+                Some(exact)
+            );
+        }
+    }
 }
 
 /// Two masses on springs, with friction and noise on the momenta alone.

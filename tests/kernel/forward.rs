@@ -134,7 +134,11 @@ fn edges_decode_at_their_cut_points() {
         EdgeRule::Levels(&[]),
         EdgeRule::Levels(&[2.0, 1.0]),
     ] {
-        assert_names(decoded(rule, Edges::Directed), "threshold");
+        let sigmoid = matches!(rule, EdgeRule::Sigmoid(_));
+        assert_names(
+            decoded(rule, Edges::Directed),
+            if sigmoid { "between 0 and 1" } else { "cuts" },
+        );
     }
     assert_names(
         decode::edges(

@@ -185,10 +185,10 @@ fn methods_that_make_no_sense_are_refused() {
 fn the_averaged_solver_follows_its_formula() {
     let (process, langevin) =
         (Process::Score(VE, Prediction::Score), Langevin { snr: 0.2, scale_eps: 0.8 });
-    let (s, std) = (0.5, crate::mixture::marginal(&process, 0.5).1);
+    let (s, std) = (0.9, crate::mixture::marginal(&process, 0.9).1);
     // The part of the way to the guess: 0.08 for each 0.001 of the clock, a little more for a long
     // step, and no more than the predictor leaves of 0.56.
-    for (dt, part) in [(0.002, 0.16 * 1.12), (0.01, 0.56 - 0.04 * 2000f64.ln()), (0.1, 0.0)] {
+    for (dt, part) in [(0.002, 0.16 * 1.12), (0.01, 0.56 - 0.04 * 2000f64.ln()), (0.05, 0.0)] {
         let options = Options {
             solver: Solver::Averaged,
             langevin,
@@ -203,7 +203,7 @@ fn the_averaged_solver_follows_its_formula() {
         });
         let (h, predictor) = (part * std * std, process.g(s).unwrap().powi(2) * dt);
         crate::common::assert_close(pulled.0 - plain.0, h + predictor, 1e-6);
-        let variance = predictor + 2.0 * h * 0.64 * 1.04 * 0.25 / (0.25 + 9.0 * dt * dt);
+        let variance = predictor + 2.0 * h * 0.64 * 1.04 * 0.01 / (0.01 + 9.0 * dt * dt);
         crate::common::assert_close(plain.1 / variance, 0.25, 0.004);
     }
 }
@@ -220,4 +220,32 @@ fn the_averaged_solver_keeps_its_variance_on_uneven_steps() {
     let mut graphs = Graphs::<f64>::vectors(1, 20_000, 0.0).with_prior(&options);
     graphs.run(&options, elementwise(|z, _| -z)).unwrap();
     crate::common::assert_close(crate::common::mean_and_variance(&graphs.x).1, 1.0, 0.1);
+}
+
+#[test]
+fn a_zero_score_gets_no_langevin_step() {
+    let options = |solver| Options {
+        solver,
+        end: Some(0.5),
+        ..uniform(3, both(Process::Score(VE, Prediction::Score)))
+    };
+    let [merged, euler] = [Solver::Merged, Solver::Euler].map(|solver| {
+        let mut graphs = Graphs::<f64>::vectors(1, 4, 1.0);
+        graphs.run(&options(solver), elementwise(|_, _| 0.0)).map(|_| graphs.x).unwrap()
+    });
+    assert_eq!(merged, euler);
+}
+
+#[test]
+fn heun_takes_its_second_stage_up_to_twice_the_time_that_is_left() {
+    for (second, evaluations) in [(0.75, 5), (0.76, 4)] {
+        let times = [0.25, second];
+        let options = Options {
+            solver: Solver::Heun,
+            control: Control::Times(&times),
+            ..both(Process::Bridge(OU))
+        };
+        let progress = Graphs::<f64>::vectors(1, 1, 0.0).run(&options, elementwise(|_, _| 1.0));
+        assert_eq!(progress.unwrap()[0].evaluations, evaluations);
+    }
 }

@@ -255,3 +255,21 @@ fn held_elements_follow_their_marginal_and_end_clean() {
         assert_close(process.marginal(0.8).1, std, 1e-12);
     }
 }
+
+#[test]
+fn a_run_that_reached_its_step_limit_goes_on_under_a_larger_one() {
+    for pooled in [Some(false), Some(true)] {
+        let score = both(Process::Score(VP, Prediction::Clean));
+        let options = Options { pooled, corrector_steps: 1, ..uniform(10, score) };
+        let limited = Options { max_steps: 4, ..options.clone() };
+        let saved = start(&limited).with_sampler(&limited, |sampler, arrays| {
+            assert_names(sampler.run(arrays, &mut model()), "max_steps");
+            let mut bytes = vec![0; sampler.save_size()];
+            sampler.save(arrays.state.view(), &mut bytes).map(|()| bytes)
+        });
+        let (saved, mut unbroken) = (saved.unwrap(), start(&options));
+        unbroken.run(&options, model()).unwrap();
+        assert_names(resumed(&saved, &limited), "max_steps");
+        assert_eq!(resumed(&saved, &options), Ok(unbroken));
+    }
+}
