@@ -29,7 +29,7 @@ PYTHON := $(VENV)/bin/python
 # The tests start makes of their own.
 unexport MAKEFLAGS MFLAGS
 
-.PHONY: all cargo static shared python run test test-cross test-slow lint header bench fuzz install clean
+.PHONY: all cargo static shared python run test test-cross test-slow lint header bench fuzz mutants install clean
 
 all: static $(if $(TARGET),,shared)
 
@@ -95,6 +95,10 @@ bench: all python
 FUZZ_SECONDS ?= 600
 fuzz:
 	fuzz/run $(FUZZ_SECONDS)
+
+mutants:
+	cargo mutants -f 'src/control/**' -f 'src/solver/**' -f 'src/process/**' -f src/decode.rs \
+	  --output $(CARGO_TARGET_DIR) -C --lib -C --test=kernel
 
 install: all
 	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(PREFIX)/lib/pkgconfig" "$(DESTDIR)$(PREFIX)/lib/cmake/dvs"
