@@ -6,8 +6,9 @@ TARGET ?=
 CROSS ?= $(if $(filter thumb%,$(TARGET)),arm-none-eabi-,$(if $(filter riscv%,$(TARGET)),riscv64-unknown-elf-))
 # DVS_BASIC=1 leaves out all but a raw drift's code, for a part with little flash.
 export DVS_BASIC
-PROFILE ?= $(if $(DVS_BASIC),basic,$(if $(findstring -none-,$(TARGET)),firmware,release))
-BUILD ?= build$(if $(TARGET),/$(TARGET))$(if $(DVS_BASIC),/basic)
+BASIC := $(filter 1,$(DVS_BASIC))
+PROFILE ?= $(if $(BASIC),basic,$(if $(findstring -none-,$(TARGET)),firmware,release))
+BUILD ?= build$(if $(TARGET),/$(TARGET))$(if $(BASIC),/basic)
 CARGO_TARGET_DIR ?= target
 CARGO_FLAGS ?=
 VENV ?= .venv

@@ -11,7 +11,7 @@ fn main() {
     {
         println!("cargo::rustc-cfg=dvs_cortex_fpu");
     }
-    if !variable("DVS_BASIC").is_empty() && !variable("CARGO_FEATURE_FFI").is_empty() {
+    if variable("DVS_BASIC") == "1" && !variable("CARGO_FEATURE_FFI").is_empty() {
         println!("cargo::rustc-cfg=dvs_basic");
     }
     println!("cargo::rerun-if-env-changed=DVS_BASIC");

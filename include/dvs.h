@@ -457,7 +457,7 @@ typedef struct dvs_memory {
   double scale;
   // The steps chosen so far.
   uint32_t steps;
-  // How many steps in a row were too stiff.
+  // The stiffness guard's counts.
   uint32_t strikes;
 } dvs_memory;
 

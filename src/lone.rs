@@ -60,7 +60,8 @@ pub fn step<T: Real>(
         for (graph, stream) in streams.iter_mut().enumerate() {
             let mut replay = *stream;
             for side in batch.shape.sides() {
-                let (mut reading, query) = (Reading::default(), options.query(&at[side], false));
+                let (mut reading, query) =
+                    (Reading::default(), options.query(&at[side], false, false));
                 if !writes || query.score.is_some() {
                     let inputs = [state[side], out[side], &[]];
                     reading = passes.read((side, graph), inputs, &query, &mut replay)?;

@@ -106,7 +106,7 @@ def test_cortex_m4f(tmp_path, case):
 
 
 @pytest.mark.parametrize("case", CASES[:2])
-def test_the_basic_build_fits_32_kb_of_flash(tmp_path, case):
+def test_the_basic_build_fits_32_kb_of_a_cortex_m4f(tmp_path, case):
     found = on_board(tmp_path, case, BASIC)
     print(case, BASIC, found)
     assert on_host(tmp_path, case).items() <= found.items()

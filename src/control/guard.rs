@@ -2,7 +2,8 @@
 //!
 //! |change in z| / |change in f| is the drift's time scale, and no step is over a twentieth of it.
 //! But one stiff mode among D calm, noisy ones looks up to sqrt(D) times calmer than it is. Within
-//! that factor, feedback on [`Modes::covered`] finds the limit.
+//! that factor, feedback on [`Modes::covered`] finds the limit. A drift with randomness of its own
+//! looks like such a mode, until shorter steps fail to calm it.
 
 use libm::sqrt;
 
@@ -24,6 +25,12 @@ const AIM: f64 = 0.06;
 const GAIN: f64 = 1.1;
 /// About how many times the typical move the largest element's is.
 const LARGEST_MOVE: f64 = 4.0;
+/// Any stable mode is calm after fewer shortenings than this, so the drift is then taken as rough.
+const ROUGH: u32 = 48;
+/// A mode that is too stiff for the floor is unstable at this many times the floor.
+const NEAR_FLOOR: f64 = 10.0;
+/// [`Memory::strikes`] holds the strikes below this, and the count towards `ROUGH` in units of it.
+const UNIT: u32 = 1 << 16;
 
 /// What a sampler knows of a state's hidden modes.
 #[derive(Clone, Copy, Debug)]
@@ -33,20 +40,29 @@ pub struct Modes {
     /// |f - previous f|^2 / 2 |f|^2. Where noise drives modes of rates k, this is about dt times
     /// the mean of k weighted by k, in which the stiffest mode counts most.
     pub covered: f64,
+    /// The latest step's length.
+    pub dt: f64,
 }
 
 impl Modes {
-    pub const UNKNOWN: Self = Self { count: 1.0, covered: 0.0 };
+    pub const UNKNOWN: Self = Self { count: 1.0, covered: 0.0, dt: 0.0 };
 
     /// The next limit after `last`, which is 0 at first, where the norms allow up to `longest`.
     #[inline]
-    fn feedback(&self, last: f64, longest: f64) -> f64 {
-        // No mode can ask for less, so here a rough drift stops being taken for a stiff one.
+    fn feedback(&self, last: f64, longest: f64, roughness: &mut u32) -> f64 {
+        if self.count == 1.0 {
+            return longest;
+        }
+        // No mode can ask for less.
         let shortest = longest / (LARGEST_MOVE * sqrt(self.count));
+        let heeded = *roughness < ROUGH;
+        let abrupt = heeded && self.covered > AIM;
+        if heeded {
+            *roughness = if abrupt { *roughness + 1 } else { roughness.saturating_sub(2) };
+        }
         match last {
-            _ if self.count == 1.0 => longest,
             0.0 => shortest,
-            _ if self.covered > AIM && last > shortest => last / GAIN,
+            _ if abrupt && last > shortest => last.at_most(self.dt) / GAIN,
             _ => last * GAIN,
         }
         .at_most(longest)
@@ -62,19 +78,30 @@ pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) 
     }
     // Sums that vanish or overflow say nothing, so the last limit stands.
     if seen.moved > 0.0 && seen.moved.is_finite() && seen.changed.is_finite() {
+        let (mut roughness, strikes) = (memory.strikes / UNIT, memory.strikes % UNIT);
         let time_scale = sqrt(seen.moved / seen.changed);
-        let hidden = memory.scale <= floor && modes.covered > TOLERATED;
-        memory.strikes = match hidden || floor > TOLERATED * time_scale {
-            true => memory.strikes.saturating_add(1),
-            false => memory.strikes.saturating_sub(1),
+        let hidden = is_near_floor(memory, span) && modes.covered > TOLERATED;
+        let strikes = match hidden || floor > TOLERATED * time_scale {
+            true => strikes + 1,
+            false => strikes.saturating_sub(1),
         };
-        let wanted = modes.feedback(memory.scale, FRACTION * time_scale);
+        if strikes > STRIKES {
+            return Err(TOO_STIFF);
+        }
+        let wanted = modes.feedback(memory.scale, FRACTION * time_scale, &mut roughness);
         memory.scale = wanted.at_least(floor).at_most(span);
-    }
-    if memory.strikes > STRIKES {
-        return Err(TOO_STIFF);
+        memory.strikes = roughness * UNIT + strikes;
     }
     Ok(if memory.scale > 0.0 { memory.scale } else { span })
+}
+
+fn is_near_floor(memory: &Memory, span: f64) -> bool {
+    memory.scale < NEAR_FLOOR * FLOOR * span
+}
+
+/// Whether the drift is too stiff for the shortest steps at present.
+pub fn is_struggling(memory: &Memory, span: f64) -> bool {
+    !memory.strikes.is_multiple_of(UNIT) && is_near_floor(memory, span)
 }
 
 /// At this many time scales a step, Euler's errors grow from step to step.
@@ -97,35 +124,51 @@ mod tests {
         Observation { moved, changed: 1.0, ..Observation::default() }
     }
 
-    /// The limit and the strikes after one step on a span of 1, from 5 strikes.
-    fn after(scale: f64, moved: f64, count: f64, covered: f64) -> (f64, u32) {
-        let mut memory = Memory { scale, steps: 1, strikes: 5, ..Memory::default() };
-        (limit(&mut memory, &seen(moved), &Modes { count, covered }, 1.0).unwrap(), memory.strikes)
+    /// The memory after one step of 0.05 on a span of 1, from 5 strikes.
+    fn after(scale: f64, roughness: u32, moved: f64, count: f64, covered: f64) -> Memory {
+        let mut memory =
+            Memory { scale, steps: 1, strikes: roughness * UNIT + 5, ..Memory::default() };
+        let next = limit(&mut memory, &seen(moved), &Modes { count, covered, dt: 0.05 }, 1.0);
+        assert_eq!(next, Ok(memory.scale));
+        memory
     }
 
     #[test]
-    fn feedback_moves_the_limit_between_its_bounds() {
+    fn feedback_moves_the_limit_between_its_bounds_until_the_drift_proves_rough() {
         // The norms allow 0.1, and no mode of 625 can ask for less than a hundredth of that.
-        for (last, covered, next) in [
-            (0.0, 0.0, 0.001),
-            (0.011, 0.07, 0.01),
-            (0.01, 0.06, 0.011),
-            (0.1, 0.0, 0.1),
-            (0.001, 1.0, 0.0011),
+        for (before, covered, expected) in [
+            ((0.0, 0), 0.0, (0.001, 0)),
+            ((0.011, 47), 0.07, (0.01, 48)),
+            ((0.09, 0), 0.07, (0.05 / 1.1, 1)),
+            ((0.01, 7), 0.06, (0.011, 5)),
+            ((0.1, 0), 0.0, (0.1, 0)),
+            ((0.001, 0), 1.0, (0.0011, 1)),
+            ((0.01, 48), 1.0, (0.011, 48)),
         ] {
-            assert!((after(last, 4.0, 625.0, covered).0 - next).abs() < 1e-15, "from {last}");
+            let Memory { scale, strikes, .. } = after(before.0, before.1, 4.0, 625.0, covered);
+            assert!((scale - expected.0).abs() < 1e-15, "{scale} from {before:?}");
+            assert_eq!(strikes, expected.1 * UNIT + 4);
         }
-        assert_eq!(after(0.001, 4.0, 1.0, 1.0).0, 0.1);
+        assert_eq!(after(0.001, 0, 4.0, 1.0, 1.0).scale, 0.1);
     }
 
     #[test]
-    fn only_steps_that_are_too_stiff_at_the_floor_are_strikes() {
-        for (scale, covered, strikes) in [(1e-6, 0.21, 6), (1e-6, 0.2, 4), (2e-6, 0.21, 4)] {
-            assert_eq!(after(scale, 4.0, 625.0, covered).1, strikes);
+    fn only_steps_that_are_too_stiff_near_the_floor_are_strikes() {
+        let near = 10.0 * 1e-6;
+        for (scale, covered, strikes) in [(9e-6, 0.21, 6), (9e-6, 0.2, 4), (near, 0.21, 4)] {
+            assert_eq!(after(scale, 0, 4.0, 1.0, covered).strikes, strikes);
         }
         let edge = 1e-6 / 0.2;
         assert_eq!(0.2 * sqrt(edge * edge), 1e-6);
-        assert_eq!(after(1e-6, edge * edge, 1.0, 0.0).1, 4);
+        assert_eq!(after(1e-6, 0, edge * edge, 1.0, 0.0).strikes, 4);
+        for (scale, strikes, struggles) in
+            [(19e-6, 1, true), (21e-6, 1, false), (2e-6, UNIT, false)]
+        {
+            assert_eq!(
+                is_struggling(&Memory { scale, strikes, ..Memory::default() }, 2.0),
+                struggles
+            );
+        }
     }
 
     #[test]

@@ -53,7 +53,7 @@ pub struct Memory {
     pub scale: f64,
     /// The steps chosen so far.
     pub steps: u32,
-    /// How many steps in a row were too stiff.
+    /// The stiffness guard's counts.
     pub strikes: u32,
 }
 
@@ -186,6 +186,14 @@ impl<'a> Controller<'a> {
     /// Where the number of steps is fixed, `steps_left` counts this one and those after it.
     pub fn next(&self, memory: &mut Memory, seen: &Observation, steps_left: u32) -> Result<f64> {
         Ok(self.next_with_modes(memory, seen, &Modes::UNKNOWN, steps_left)?)
+    }
+
+    /// Whether a state that blows up now does so from stiffness.
+    pub(crate) fn is_struggling(&self, memory: &Memory) -> bool {
+        match self.rule {
+            Rule::Budget { .. } => memory.strikes > 0,
+            _ => guard::is_struggling(memory, self.span),
+        }
     }
 
     /// Whether it reads more of an [`Observation`] than the clock and V.

@@ -216,6 +216,7 @@ impl<T: Real> dvs_sampler<T> {
     ) -> Result {
         let borrows = &mut Borrows::default();
         let arrays = &mut Self::arrays(handle, borrows)?;
+        // SAFETY: here and below, `arrays` has checked the handle.
         body(&mut (*handle).sampler, arrays, borrows)
     }
 

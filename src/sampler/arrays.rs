@@ -72,8 +72,8 @@ impl<'r, T: Real> Arrays<'r, T> {
             let n = batch.shape.nodes;
             let symmetric =
                 |all: &[T]| all.chunks_exact((n * n).max(1)).all(|one| is_symmetric(one, n, n));
-            require!(InvalidData, symmetric(self.factors.adj), "factors: adj's must be symmetri");
-            require!(InvalidData, symmetric(self.held.adj), "held: adj's must be symmetri");
+            require!(InvalidData, symmetric(self.factors.adj), "factors: adj's must be symmetric");
+            require!(InvalidData, symmetric(self.held.adj), "held: adj's must be symmetric");
         }
         Ok(())
     }
@@ -81,7 +81,7 @@ impl<'r, T: Real> Arrays<'r, T> {
     /// Whether there is a trace or a snapshot to fill.
     #[inline]
     pub(crate) fn records(&self) -> bool {
-        self.trace.len() | self.snapshots.x.len() | self.snapshots.adj.len() != 0
+        FULL && self.trace.len() | self.snapshots.x.len() | self.snapshots.adj.len() != 0
     }
 
     /// Records a graph's step in the trace, and its state at each snapshot time that is after the
@@ -94,9 +94,6 @@ impl<'r, T: Real> Arrays<'r, T> {
         progress: &Progress,
         passed: core::ops::Range<f64>,
     ) {
-        if !FULL {
-            return;
-        }
         if !self.trace.is_empty() {
             let rows = self.trace.len().checked_div(batch.shape.graphs).unwrap_or(0);
             let step = (progress.steps as usize).wrapping_sub(1);

@@ -39,13 +39,15 @@ impl<T: Real> Machine<'_, T> {
             self.slots.records.get_mut(slot)?.stream =
                 self.add_noise(slot, arrays, [0.0; 2], stream)?;
         }
-        arrays.record(
-            &self.batch,
-            options,
-            row,
-            self.slots.progress.get(slot)?,
-            f64::NEG_INFINITY..clock,
-        );
+        if arrays.records() {
+            arrays.record(
+                &self.batch,
+                options,
+                row,
+                self.slots.progress.get(slot)?,
+                f64::NEG_INFINITY..clock,
+            );
+        }
         self.publish(slot)
     }
 
@@ -169,7 +171,7 @@ impl<T: Real> Machine<'_, T> {
         let (record, progress) =
             (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
         record.stream = onward;
-        if options.solver == Solver::Averaged && stage.predicts == 1 {
+        if FULL && options.solver == Solver::Averaged && stage.predicts == 1 {
             record.earlier = stream;
         }
         record.moved =
@@ -189,9 +191,9 @@ impl<T: Real> Machine<'_, T> {
 
     #[cold]
     fn freeze(&mut self, group: Range<usize>, (status, culprit): Failure) -> Option<()> {
-        // A state that blows up while the guard is at its floor does so from stiffness.
-        let stiff = self.slots.records.get(group.start)?.memory.strikes > 0
-            && matches!(status, Status::Overflow | Status::NotFinite);
+        let stiff =
+            self.plan.controller.is_struggling(&self.slots.records.get(group.start)?.memory)
+                && matches!(status, Status::Overflow | Status::NotFinite);
         let status = if stiff { Status::TooStiff } else { status };
         for slot in group {
             let progress = self.slots.progress.get_mut(slot)?;

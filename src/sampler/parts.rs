@@ -4,10 +4,11 @@ use libm::sqrt;
 
 use super::machine::Machine;
 use super::stage::{PartStage, Stage};
+use super::workspace::Workspace;
 use super::{Answer, Arrays};
 use crate::FULL;
 use crate::batch::Batch;
-use crate::kernel::{Draws, Extras, Move, Part, Query, Update};
+use crate::kernel::{Draws, Extras, Move, Part, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side, for_sides};
 use crate::simd::{Level, Real};
@@ -24,7 +25,13 @@ struct Place<'p> {
     nodes: usize,
 }
 
-impl Place<'_> {
+impl<'b> Place<'b> {
+    #[inline(always)]
+    fn new<T>(level: Level, batch: &'b Batch, slots: &Workspace<T>, slot: usize) -> Option<Self> {
+        let row = *slots.rows.get(slot)?;
+        Some(Self { batch, level, packed: slots.packed, slot, row, nodes: batch.nodes(row) })
+    }
+
     /// A part's optional arrays, if it has any.
     #[inline(always)]
     fn extras<'p, 'r: 'p, T>(
@@ -82,15 +89,8 @@ impl<T: Real> Machine<'_, T> {
         stage: &mut Stage,
     ) -> Option<bool> {
         let Self { plan, batch, slots } = self;
-        let (record, row) = (slots.records.get(slot)?, *slots.rows.get(slot)?);
-        let place = Place {
-            batch,
-            level: plan.level,
-            packed: slots.packed,
-            slot,
-            row,
-            nodes: batch.nodes(row),
-        };
+        let (record, place) =
+            (slots.records.get(slot)?, Place::new(plan.level, batch, slots, slot)?);
         let draws = &mut Draws::new(record.stream, slots.draws, place.draws_after_x());
         stage.graphs += 1.0;
         if record.moved > stage.moved {
@@ -98,19 +98,20 @@ impl<T: Real> Machine<'_, T> {
         }
         for_sides!(side in plan.shape => {
             let PartStage { at, reading, norms, .. } = &mut stage.parts[side as usize];
-            let query = plan.options.query(at, record.stage < plan.options.corrector_steps);
-            let query = Query { stiffness: plan.controller.is_guarded(), ..query };
+            let corrects = record.stage < plan.options.corrector_steps;
+            let query = plan.options.query(at, corrects, plan.controller.is_guarded());
             let extras = place.extras(side, arrays, answer);
             let mut part = place.part(side, answer, slots.previous[side], extras.as_ref())?;
             stage.elements += part.layout.len() as u64;
-            part.read(batch.block(arrays.state[side], side, row), &query, draws, reading)?;
+            part.read(batch.block(arrays.state[side], side, place.row), &query, draws, reading)?;
             if !(reading.is_finite() && at.diffusion.is_finite()) {
                 return Some(false);
             }
             if FULL && reading.noise > 0.0 {
-                norms[0] += sqrt(core::mem::take(&mut reading.score));
-                norms[1] += sqrt(core::mem::take(&mut reading.noise));
+                norms[0] += sqrt(reading.score);
+                norms[1] += sqrt(reading.noise);
             }
+            (reading.score, reading.noise) = (0.0, 0.0);
         });
         Some(true)
     }
@@ -126,15 +127,8 @@ impl<T: Real> Machine<'_, T> {
         stream: Stream,
     ) -> Option<(f64, Stream)> {
         let Self { plan, batch, slots } = self;
-        let (record, row) = (slots.records.get(slot)?, *slots.rows.get(slot)?);
-        let place = Place {
-            batch,
-            level: plan.level,
-            packed: slots.packed,
-            slot,
-            row,
-            nodes: batch.nodes(row),
-        };
+        let (record, place) =
+            (slots.records.get(slot)?, Place::new(plan.level, batch, slots, slot)?);
         let both_draw = step(Side::X).update.noise != 0.0 && step(Side::Adj).update.noise != 0.0;
         let mut draws =
             Draws::new(stream, slots.draws, if both_draw { place.draws_after_x() } else { 0 });
@@ -145,7 +139,7 @@ impl<T: Real> Machine<'_, T> {
                 *marginal = plan.held_marginal(side, record);
             }
             let mut part = place.part(side, answer, slots.previous[side], extras.as_ref())?;
-            let z = batch.block_mut(arrays.state[side], side, row);
+            let z = batch.block_mut(arrays.state[side], side, place.row);
             let own = part.write(z, &step(side), &mut draws)?;
             if own > moved {
                 moved = own;

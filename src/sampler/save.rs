@@ -59,7 +59,8 @@ impl<T: Real> Sampler<'_, T> {
     ///
     /// The batch and the options must be those of the saved run, but for `max_steps`, the
     /// instruction set and `end`. An `end` after the saved one extends the run, and a larger
-    /// `max_steps` lets a graph go on that had reached the old one.
+    /// `max_steps` lets a graph go on that had reached the old one, whose last
+    /// evaluation is then made and counted again.
     pub fn restore(&mut self, mut state: Pair<&mut [T]>, bytes: &[u8]) -> Result {
         self.check_state(state.view())?;
         let (end, mut body) = self.open(bytes)?;

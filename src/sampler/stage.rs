@@ -64,9 +64,9 @@ impl Stage {
 impl Options<'_> {
     /// The sums that a stage needs. Given noise is summed to see that it is finite.
     #[inline(always)]
-    pub(crate) fn query(&self, at: &Coefficients, corrects: bool) -> Query {
-        let needs_norms = corrects || self.solver.uses_langevin() || self.given_noise;
-        Query { drift: at.drift, stiffness: false, score: needs_norms.then_some((at.score, 0.0)) }
+    pub(crate) fn query(&self, at: &Coefficients, corrects: bool, stiffness: bool) -> Query {
+        let needs_norms = FULL && (corrects || self.solver.uses_langevin() || self.given_noise);
+        Query { drift: at.drift, stiffness, score: needs_norms.then_some((at.score, 0.0)) }
     }
 
     /// The predictor's step over (s, dt) for one part, from its |score| and |w|.
@@ -138,7 +138,7 @@ impl Plan<'_> {
                 }
             });
         }
-        let next = self.next_time(stage, record, s)?;
+        let next = self.next_time(stage, record, progress)?;
         let (dt, last) = (next - s, self.controller.is_over(next));
         let singular = FULL && self.generative && (last || heun::is_too_near_the_end(next, dt));
         let solver =
@@ -162,7 +162,12 @@ impl Plan<'_> {
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
     #[inline(always)]
-    fn next_time(&self, stage: &Stage, record: &mut Record, s: f64) -> Checked<f64> {
+    fn next_time(
+        &self,
+        stage: &Stage,
+        record: &mut Record,
+        &Progress { s, dt, .. }: &Progress,
+    ) -> Checked<f64> {
         let (x, adj) = (&stage.parts[0].reading, &stage.parts[1].reading);
         let mut seen =
             Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };
@@ -171,7 +176,7 @@ impl Plan<'_> {
             let largest = x.largest_change.at_least(adj.largest_change);
             seen.changed = largest * largest;
             let covered = (x.change + adj.change) / (2.0 * (x.drift + adj.drift));
-            modes = Modes { count: stage.elements as f64, covered };
+            modes = Modes { count: stage.elements as f64, covered, dt };
         }
         let steps_left = self.steps_within(record.allowance);
         let next =

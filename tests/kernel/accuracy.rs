@@ -95,6 +95,21 @@ fn a_stiff_mode_among_calm_ones_keeps_its_variance() {
 }
 
 #[test]
+fn a_drift_with_noise_of_its_own_is_not_taken_for_a_stiff_one() {
+    for (length, own) in [(2, 0.3), (10, 0.3), (100, 0.25), (100, 1.0), (1000, 1.0)] {
+        let mut stream = dvs::Stream::new(1, 0);
+        let rough = |request: &Request<f64>, response: &mut Response<f64>| {
+            stream.fill(response.out.x);
+            response.out.x.iter_mut().zip(request.state.x).for_each(|(f, x)| *f = own * *f - x);
+            Ok(())
+        };
+        // dt_min alone allows 5000.
+        let steps = Graphs::vectors(1, length, 0.0).run(&drift(1.0), rough).unwrap()[0].steps;
+        assert!(steps < 5500, "{steps} steps for {length} elements and {own}");
+    }
+}
+
+#[test]
 fn the_guard_works_in_any_units() {
     for start in [1.0, 1e-12, 1e-25] {
         let mut graphs = Graphs::<f32>::vectors(1, 1, start);

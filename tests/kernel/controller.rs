@@ -353,3 +353,9 @@ fn a_budget_lengthens_calm_steps_and_never_shortens_one() {
         assert_close(first.unwrap(), 1.0 - 0.5f64.powf(rho), 1e-12);
     }
 }
+
+#[test]
+fn a_preset_is_refused_with_a_grid() {
+    let options = Options { preset: Preset::named(b"grum/qm9"), ..uniform(10, drift(1.0)) };
+    assert_names(options.controller(&SHAPE), "preset");
+}

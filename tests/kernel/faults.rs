@@ -262,3 +262,42 @@ fn a_large_matrix_stays_symmetric_on_every_instruction_set() {
         }
     }
 }
+
+#[test]
+fn a_blow_up_is_blamed_on_stiffness_only_while_the_steps_are_too_long() {
+    let status = |options: &Options, stiff_calls: usize, calm_calls: usize| {
+        let calls = std::cell::Cell::new(0);
+        let model = elementwise(|z, _| match calls.replace(calls.get() + 1) {
+            call if call < stiff_calls => -3e5 * z,
+            call if call < stiff_calls + calm_calls => 1.0,
+            _ => f64::NAN,
+        });
+        Graphs::<f64>::vectors(1, 1, 1.0).run(options, model).unwrap_err().status
+    };
+    let budget = Options { length: Some(dvs::Length::Steps(50)), ..drift(0.0) };
+    for (options, stiff_calls) in [(drift(0.0), 100), (budget, 3)] {
+        assert_eq!(status(&options, stiff_calls, 0), Status::TooStiff);
+        assert_eq!(status(&options, stiff_calls, 5), Status::NotFinite);
+    }
+}
+
+#[test]
+fn a_pooled_graph_with_no_noise_adds_nothing_to_the_others_langevin_step() {
+    let process = Process::Score(VP, Prediction::Score);
+    let options = Options {
+        corrector_steps: 1,
+        given_noise: true,
+        pooled: Some(true),
+        ..uniform(2, both(process))
+    };
+    let [small, large] = [1.0, 50.0].map(|score| {
+        let mut graphs = Graphs::<f64>::vectors(2, 1, 0.0);
+        let model = |_: &Request<f64>, response: &mut Response<f64>| {
+            response.out.x.copy_from_slice(&[score, 2.0]);
+            response.noise.x.copy_from_slice(&[0.0, 1.0]);
+            Ok(())
+        };
+        graphs.run(&options, model).map(|_| graphs.x[1]).unwrap()
+    });
+    assert_eq!(small, large);
+}
