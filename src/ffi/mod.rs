@@ -46,16 +46,18 @@ macro_rules! field {
 
 mod arrays;
 mod forward;
+mod handle;
 mod lone;
 mod model;
 mod options;
 mod pointers;
 mod process;
+mod request;
 mod sampler;
 
 pub use arrays::{dvs_arrays, dvs_batch};
 pub use options::dvs_options;
-pub use sampler::dvs_request;
+pub use request::dvs_request;
 
 /// The library's version, such as "0.1.0".
 #[unsafe(no_mangle)]

@@ -9,7 +9,7 @@ pub const CHUNK: usize = 256;
 /// A stream, and room for its next draws.
 pub struct Draws<'a, T> {
     pub stream: Stream,
-    /// Whole blocks, for a chunk or for all of a smaller part.
+    /// Whole blocks, for a chunk or for all of a smaller graph.
     room: &'a mut [T],
     /// The draws that the graph's second part is sure to take.
     second: usize,

@@ -8,7 +8,7 @@ use crate::simd::{Level, Real, Vector};
 pub struct Part<'a, T> {
     pub level: Level,
     pub layout: Layout,
-    /// The model's output. With `extras` it may be empty, and then counts as zero.
+    /// The model's output. Outside the `PLAIN` loops it may be empty, and then counts as zero.
     pub out: &'a [T],
     /// The remembered drift, packed. It may be empty in the same way.
     pub previous: &'a mut [T],
