@@ -125,7 +125,7 @@ impl<T: Real> Machine<'_, T> {
             let PartStage { reading, norms, update, echo, .. } = &stage.parts[side as usize];
             let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
             // The caller's draws are at most their norm.
-            let noise = factor * (LARGEST_DRAW + norms[1]) * (update.noise + echo);
+            let noise = factor * (LARGEST_DRAW + norms[1]) * (update.noise.abs() + echo.abs());
             if !stage.step(side).fits::<T>(reading.size, noise) {
                 return Some(Err((Status::Overflow, lead)));
             }

@@ -123,6 +123,8 @@ fn forged_saves_that_the_fuzzer_found_fail_cleanly() {
     let (status, previous_drift) = (48 + 3 * 104 + 72, 48 + 3 * (104 + 80));
     assert_names(resumed_with(status, 99), "damaged");
     assert_names(resumed_with(previous_drift, f64::NAN.to_bits()), "NaN");
+    let owed_noise = 48 + 80;
+    assert_names(resumed_with(owed_noise, f64::MIN.to_bits()), "overflows");
 }
 
 #[test]
