@@ -185,10 +185,11 @@ fn methods_that_make_no_sense_are_refused() {
 fn the_averaged_solver_follows_its_formula() {
     let (process, langevin) =
         (Process::Score(VE, Prediction::Score), Langevin { snr: 0.2, scale_eps: 0.8 });
-    let (s, std) = (0.9, crate::mixture::marginal(&process, 0.9).1);
     // The part of the way to the guess: 0.08 for each 0.001 of the clock, a little more for a long
     // step, and no more than the predictor leaves of 0.56.
-    for (dt, part) in [(0.002, 0.16 * 1.12), (0.01, 0.56 - 0.04 * 2000f64.ln()), (0.05, 0.0)] {
+    let parts = [(0.002, 0.16 * 1.12), (0.01, 0.56 - 0.04 * 2000f64.ln()), (0.05, 0.0)];
+    for (s, (dt, part)) in [0.5, 0.9].into_iter().flat_map(|s| parts.map(|part| (s, part))) {
+        let (std, left) = (crate::mixture::marginal(&process, s).1, (1.0 - s) * (1.0 - s));
         let options = Options {
             solver: Solver::Averaged,
             langevin,
@@ -203,7 +204,7 @@ fn the_averaged_solver_follows_its_formula() {
         });
         let (h, predictor) = (part * std * std, process.g(s).unwrap().powi(2) * dt);
         crate::common::assert_close(pulled.0 - plain.0, h + predictor, 1e-6);
-        let variance = predictor + 2.0 * h * 0.64 * 1.04 * 0.01 / (0.01 + 9.0 * dt * dt);
+        let variance = predictor + 2.0 * h * 0.64 * 1.04 * left / (left + 9.0 * dt * dt);
         crate::common::assert_close(plain.1 / variance, 0.25, 0.004);
     }
 }
