@@ -43,5 +43,10 @@ int main(void) {
   CASE("held", arrays.held_x = ones);
   CASE("trace", arrays.trace = trace, arrays.trace_rows = 1);
   CASE("snapshots", options.snapshot_times = TIMES, options.snapshot_count = 2, arrays.snapshots_x = **other);
+  char memory[DVS_MODEL_SIZE];
+  const dvs_model *model;
+  size_t size;
+  const void *file = dvs_bundled_model(&size);
+  printf("model %d 0\n", dvs_model_open(file, size, memory, sizeof memory, &model, NULL));
   return 0;
 }

@@ -5,8 +5,9 @@ use core::ffi::c_void;
 use super::arrays::{dvs_arrays, dvs_batch};
 use super::options::{dvs_options, to_instruction_set};
 use super::pointers::{BAD_WORKSPACE, Borrows, member, object, place};
+use crate::FULL;
 use crate::arena::TOO_SMALL;
-use crate::error::Result;
+use crate::error::{NOT_BASIC, Result};
 use crate::gdss::{Method, Model, Network, QM9};
 use crate::sampler::{Plan, Progress};
 
@@ -60,6 +61,7 @@ export! {
         let borrows = &mut Borrows::default();
         let model = borrows.one(model, field!("model"))?;
         *model = core::ptr::null();
+        require!(FULL, NOT_BASIC);
         let bytes = borrows.read(bytes.cast(), byte_count, field!("bytes"))?;
         let mut memory = borrows.bytes(memory, memory_size, field!("memory"))?.get_mut(..MODEL_BYTES).ok_or(TOO_SMALL)?;
         *model = place(&mut memory)?.write(dvs_model { model: Model::open(bytes)?, bytes });
