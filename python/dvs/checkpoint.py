@@ -39,7 +39,7 @@ def read(path: PathLike) -> Any:
         cause = (
             "not a plain checkpoint: it is damaged, or holds objects that could run code"
             if zipfile.is_zipfile(path)
-            else "not in PyTorch's zip format, the default since 1.6; a bare pickle could run code"
+            else "not a PyTorch checkpoint in zip format; older pickles could run code"
         )
     except Exception:  # unpickling a damaged file can raise any type
         cause = "cut short, or not a PyTorch checkpoint"
