@@ -53,8 +53,7 @@ impl<'a, T: Real> Passes<'a, T> {
         let draws = &mut Draws::new(*stream, &mut self.draws, 0);
         part.read(z, query, draws, &mut reading).ok_or(INTERNAL)?;
         *stream = draws.stream;
-        let not_finite = || NOT_FINITE.in_graph(graph);
-        if reading.is_finite() { Ok(reading) } else { Err(not_finite()) }
+        if reading.is_finite() { Ok(reading) } else { Err(NOT_FINITE.in_graph(graph)) }
     }
 
     pub fn write(

@@ -7,19 +7,8 @@ use dvs::{
     Solver, Status,
 };
 
-/// The checksum of docs/formats.md, without which the fuzzer would never get past the header.
-fn seal(bytes: &mut [u8]) -> Option<()> {
-    let (header, body) = bytes.split_first_chunk_mut::<48>()?;
-    let end = u64::from_le_bytes(*header[32..].first_chunk()?);
-    let sum = body.as_chunks().0.iter().fold(end, |hash, word| {
-        let z = hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ u64::from(u32::from_le_bytes(*word));
-        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
-    });
-    header[40..].copy_from_slice(&sum.to_le_bytes());
-    Some(())
-}
+#[path = "../../tests/kernel/seal.rs"]
+mod seal;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The run that tests/fixtures/run-1.bin is from.
@@ -36,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         ([0.0f64; 30], [0.0; 75], [0; 8192], bytes.to_vec());
     let mut arrays = Arrays::new(Pair { x: &mut x[..], adj: &mut adj[..] });
     let mut sampler = Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap();
-    seal(&mut bytes);
+    seal::seal(&mut bytes);
     if sampler.restore(arrays.state.reborrow(), &bytes).is_ok() {
         let outcome =
             sampler.run(&mut arrays, &mut |_: &Request<f64>, _: &mut Response<f64>| Ok(()));

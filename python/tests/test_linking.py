@@ -119,10 +119,19 @@ def test_the_archive_links_beside_libm_and_another_rust_library(tmp_path):
     run(build(tmp_path, tmp_path / "main.c", "-lm", tmp_path / "libother.a"))
 
 
+HOST = "x86_64-unknown-linux-gnu"
+
+
+def build_apart(folder, **keywords):
+    """Builds the library in its own folder. Naming the target keeps flags off build scripts."""
+    command = f"cargo build -p dvs-capi --release --target {HOST} --target-dir target/{folder}"
+    return run(*command.split(), **keywords)
+
+
 @pytest.mark.parametrize("width", [32, 64])
 @pytest.mark.parametrize("name", ["api", "misuse", "pitfalls"])
 def test_clean_under_valgrind_and_the_address_sanitizer(tmp_path, name, width):
-    source, target = f"ffi-tests/{name}.c", "x86_64-unknown-linux-gnu"
+    source = f"ffi-tests/{name}.c"
     run(
         "valgrind",
         "-q",
@@ -131,20 +140,9 @@ def test_clean_under_valgrind_and_the_address_sanitizer(tmp_path, name, width):
         build(tmp_path, source, f"-DREAL={width}"),
     )
     flags = {"RUSTC_BOOTSTRAP": "1", "RUSTFLAGS": "-Zsanitizer=address"}
-    run(
-        "cargo",
-        "build",
-        "-p",
-        "dvs-capi",
-        "--release",
-        "--target",
-        target,
-        "--target-dir",
-        "target/asan",
-        env=flags,
-    )
+    build_apart("asan", env=flags)
     runtime = run("rustc", "--print", "target-libdir").stdout.strip() + "/librustc-stable_rt.asan.a"
-    library = ROOT / f"target/asan/{target}/release/libdvs.a"
+    library = ROOT / f"target/asan/{HOST}/release/libdvs.a"
     run(
         build(
             tmp_path,
@@ -163,16 +161,8 @@ def test_clean_under_valgrind_and_the_address_sanitizer(tmp_path, name, width):
 def test_no_exported_function_can_panic(planted):
     """The panic handler calls an undefined symbol, so the link fails if anything reaches it."""
     flags = "--cfg dvs_prove_no_panic -Clink-arg=-Wl,-z,defs" + " --cfg dvs_plant_panic" * planted
-    done = run(
-        "cargo",
-        "build",
-        "-p",
-        "dvs-capi",
-        "--release",
-        "--target",
-        "x86_64-unknown-linux-gnu",
-        "--target-dir",
-        "target/proof",
+    done = build_apart(
+        "proof",
         env={"RUSTFLAGS": flags},
         status=None if planted else 0,
     )

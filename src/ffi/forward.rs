@@ -119,7 +119,7 @@ export! {
             (dvs_edge_rule::Sigmoid, &[cut]) => EdgeRule::Sigmoid(cut),
             (dvs_edge_rule::Sigmoid, _) => Err(fault!(InvalidOption, "cuts: the sigmoid takes one"))?,
         };
-        let length = batch.shape.lengths()?.adj;
+        let length = batch.shape.whole().adj;
         let adj = borrows.read(adj, length, field!("adj"))?;
         decode::edges(rule, &batch, adj, borrows.write(levels, length, field!("levels"))?)
     }
@@ -131,7 +131,7 @@ export! {
         let borrows = &mut Borrows::default();
         let batch = dvs_batch::read(batch, borrows)?;
         let rule = member(&[NodeRule::Argmax, NodeRule::FirstAboveHalf], |one| one as u32, rule, fault!(InvalidOption, "rule: not a dvs_node_rule"))?;
-        let x = borrows.read(x, batch.shape.lengths()?.x, field!("x"))?;
+        let x = borrows.read(x, batch.shape.whole().x, field!("x"))?;
         let count = x.len().checked_div(batch.shape.features).unwrap_or(0);
         decode::nodes(rule, &batch, x, borrows.write(classes, count, field!("classes"))?)
     }

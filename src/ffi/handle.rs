@@ -22,7 +22,7 @@ pub(super) const BAD_SAMPLER: Fault = field!("sampler");
 
 /// A run. It lives in its workspace, which must not move, and needs no freeing.
 pub struct dvs_sampler<T: 'static> {
-    /// Set during a call, so that a callback cannot enter it again.
+    /// Set while it runs, so that a callback cannot enter it again.
     busy: bool,
     /// It borrows the rest of the workspace and the caller's arrays. The header makes the caller
     /// keep those in place for as long as it uses the handle, which is what `'static` stands for.
@@ -34,7 +34,7 @@ pub struct dvs_sampler<T: 'static> {
     extent: (*mut c_void, usize),
 }
 
-/// What a run starts from, once its pointers and values have been checked.
+/// What a run starts from, once its pointers have been checked.
 struct Start<T: 'static> {
     options: &'static Options<'static>,
     batch: Batch<'static>,

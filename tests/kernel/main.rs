@@ -13,3 +13,4 @@ mod reference;
 mod runs;
 #[cfg(feature = "gdss")]
 mod same_bits;
+mod seal;

@@ -106,15 +106,7 @@ fn resumed_with(at: usize, word: u64) -> dvs::Result<Graphs<f64>> {
     let options = Options { solver: Solver::Heun, seed: 7, ..uniform(10, drift(0.5)) };
     let mut bytes = *include_bytes!("../fixtures/run-1.bin");
     bytes[at..at + 8].copy_from_slice(&word.to_le_bytes());
-    let (header, body) = bytes.split_at_mut(48);
-    let end = u64::from_le_bytes(header[32..40].try_into().unwrap());
-    let sum = body.as_chunks().0.iter().fold(end, |hash, word| {
-        let z = hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ u64::from(u32::from_le_bytes(*word));
-        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
-    });
-    header[40..].copy_from_slice(&sum.to_le_bytes());
+    crate::seal::seal(&mut bytes).unwrap();
     resumed(&bytes, &options)
 }
 
