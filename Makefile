@@ -64,6 +64,7 @@ python: shared $(VENV)/ready
 
 test: all python
 	cargo test --locked
+	cargo test --locked --profile dev --test debug_stack
 	$(PYTHON) -m pytest -m "not cross and not slow"
 
 test-cross: all python

@@ -91,10 +91,10 @@ impl Shape {
     #[inline]
     pub(crate) fn layout(&self, side: Side, n: usize) -> Layout {
         match (side, self.edges) {
-            (Side::X, _) => Layout::contiguous(n * self.features),
-            (Side::Adj, Edges::Undirected) => Layout::triangle(n, self.nodes),
-            (Side::Adj, Edges::Directed) => Layout::square(n, self.nodes),
-            (Side::Adj, Edges::Absent) => Layout::contiguous(0),
+            (Side::X, _) => Layout::Run(n * self.features),
+            (Side::Adj, Edges::Undirected) => Layout::Triangle { n, stride: self.nodes },
+            (Side::Adj, Edges::Directed) => Layout::Square { n, stride: self.nodes },
+            (Side::Adj, Edges::Absent) => Layout::Run(0),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::noise::{LARGEST_DRAW, Stream};
 use crate::pair::{Pair, Side};
 use crate::passes::Passes;
 use crate::process::{Process, Schedule};
-use crate::sampler::Options;
+use crate::sampler::{Options, query};
 use crate::simd::{Level, Real};
 use crate::solver::{Solver, Step};
 
@@ -61,7 +61,7 @@ pub fn step<T: Real>(
             let mut replay = *stream;
             for side in batch.shape.sides() {
                 let (mut reading, query) =
-                    (Reading::default(), options.query(&at[side], false, false));
+                    (Reading::default(), query(&at[side], options.needs_norms(false), false));
                 if !writes || query.score.is_some() {
                     let inputs = [state[side], out[side], &[]];
                     reading = passes.read((side, graph), inputs, &query, &mut replay)?;

@@ -17,7 +17,7 @@ impl<T: Copy> Pair<T> {
 }
 
 impl<T> Pair<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_fn(mut f: impl FnMut(Side) -> T) -> Self {
         Self { x: f(Side::X), adj: f(Side::Adj) }
     }

@@ -49,8 +49,8 @@ impl<'a, T: Real> Passes<'a, T> {
         let z = self.batch.block(z, side, graph);
         let extras = Extras { noise: self.batch.block(noise, side, graph), ..Extras::NONE };
         let mut reading = Reading::default();
-        let mut part = self.part(at, out, &extras);
-        let draws = &mut Draws::new(*stream, &mut self.draws, 0);
+        let part = self.part(at, out, &extras);
+        let draws = &mut Draws::new(*stream, &mut self.draws);
         part.read(z, query, draws, &mut reading).ok_or(INTERNAL)?;
         *stream = draws.stream;
         if reading.is_finite() { Ok(reading) } else { Err(NOT_FINITE.in_graph(graph)) }
@@ -66,7 +66,7 @@ impl<'a, T: Real> Passes<'a, T> {
     ) -> Result {
         let z = self.batch.block_mut(z, side, graph);
         let mut part = self.part(at, out, &Extras::NONE);
-        let draws = &mut Draws::new(*stream, &mut self.draws, 0);
+        let draws = &mut Draws::new(*stream, &mut self.draws);
         part.write(z, &Move::plain(update), draws).ok_or(INTERNAL)?;
         *stream = draws.stream;
         Ok(())

@@ -6,7 +6,7 @@
 //! nothing corrects.
 
 use super::dvs::Constants;
-use super::{Memory, Observation, grid_step};
+use super::{Memory, grid_step};
 use crate::process::power;
 
 /// The base grid's power where the noise vanishes at the end. The drift steepens there, which no
@@ -21,14 +21,14 @@ const CAP: f64 = 1e100;
 pub fn step(
     constants: &Constants,
     memory: &mut Memory,
-    seen: &Observation,
+    (s, variation): (f64, [f64; 2]),
     (left, steps, rho): (f64, u32, f64),
 ) -> f64 {
     let base = grid_step(left, steps, rho);
-    if memory.steps == 0 || !constants.is_active(seen.s) {
+    if memory.steps == 0 || !constants.is_active(s) {
         return base;
     }
-    let smoothed = constants.smooth(&mut memory.smoothed, seen.variation, CAP);
+    let smoothed = constants.smooth(&mut memory.smoothed, variation, CAP);
     let floored = smoothed + constants.eps_num;
     memory.scale = match memory.scale > 0.0 {
         true => memory.scale * power(floored / memory.scale, 1.0 / f64::from(memory.steps)),

@@ -48,7 +48,7 @@ impl Modes {
     pub const UNKNOWN: Self = Self { count: 1.0, covered: 0.0, dt: 0.0 };
 
     /// The next limit after `last`, which is 0 at first, where the norms allow up to `longest`.
-    #[inline]
+    #[inline(always)]
     fn feedback(&self, last: f64, longest: f64, roughness: &mut u32) -> f64 {
         if self.count == 1.0 {
             return longest;
@@ -70,7 +70,7 @@ impl Modes {
 }
 
 /// The longest step that keeps the run stable.
-#[inline]
+#[inline(always)]
 pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) -> Checked<f64> {
     let floor = FLOOR * span;
     if memory.steps == 0 {
@@ -95,6 +95,7 @@ pub fn limit(memory: &mut Memory, seen: &Observation, modes: &Modes, span: f64) 
     Ok(if memory.scale > 0.0 { memory.scale } else { span })
 }
 
+#[inline]
 fn is_near_floor(memory: &Memory, span: f64) -> bool {
     memory.scale < NEAR_FLOOR * FLOOR * span
 }
@@ -109,6 +110,7 @@ const UNSTABLE: f64 = 2.05;
 const UNSTABLE_STRIKES: u32 = 5;
 
 /// Under a budget steps cannot shorten, so a run whose steps of `dt` stay unstable fails.
+#[inline(always)]
 pub fn check_budgeted(memory: &mut Memory, seen: &Observation, dt: f64) -> Checked {
     let unstable = seen.moved > 0.0 && dt > UNSTABLE * sqrt(seen.moved / seen.changed);
     memory.strikes = if unstable { memory.strikes.saturating_add(1) } else { 0 };

@@ -215,7 +215,8 @@ impl<'a> Controller<'a> {
             Rule::Budget { .. } | Rule::Times(_) if !FULL => s,
             Rule::Budget { ending } => {
                 let rho = if *ending == Ending::Noiseless { budget::TAPER } else { 1.0 };
-                let dt = budget::step(constants, memory, seen, (left, steps_left, rho));
+                let dt =
+                    budget::step(constants, memory, (s, seen.variation), (left, steps_left, rho));
                 if *ending == Ending::Raw {
                     guard::check_budgeted(memory, seen, dt)?;
                 }

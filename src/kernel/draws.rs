@@ -1,6 +1,7 @@
 //! A graph's Gaussian draws, made a chunk at a time.
 
-use crate::noise::{BLOCK, Stream};
+use crate::noise::Stream;
+use crate::pair::{Pair, Side};
 use crate::simd::{Level, Real};
 
 /// Draws made at a time. Sums are split at multiples of it, so their bits depend on it.
@@ -11,30 +12,45 @@ pub struct Draws<'a, T> {
     pub stream: Stream,
     /// Whole blocks, for a chunk or for all of a smaller graph.
     room: &'a mut [T],
-    /// The draws that the graph's second part is sure to take.
-    second: usize,
-    /// Where those start in the room, if they have been made.
+    /// Where the current part's draws start in the room, if they have been made.
     ready: Option<usize>,
 }
 
 impl<'a, T: Real> Draws<'a, T> {
-    /// A few draws take about as long as many. So where a graph's first part leaves room, the
-    /// `second` draws that are sure to follow are made with its own.
     #[inline(always)]
-    pub fn new(stream: Stream, room: &'a mut [T], second: usize) -> Self {
-        Self { stream, room, second, ready: None }
+    pub fn new(stream: Stream, room: &'a mut [T]) -> Self {
+        Self { stream, room, ready: None }
+    }
+
+    /// One part's draws, which `room` already holds.
+    #[inline(always)]
+    pub fn made(room: &'a mut [T]) -> Self {
+        Self { stream: Stream { state: 0, sequence: 0 }, room, ready: Some(0) }
+    }
+
+    /// A few draws take about as long as many. So if both parts of a graph fit one chunk, this
+    /// makes all their draws at once.
+    #[inline(always)]
+    pub fn prepare(&mut self, level: Level, lengths: Pair<usize>) {
+        let count = lengths.x + lengths.adj;
+        if count <= CHUNK {
+            (self.stream, self.ready) =
+                (self.stream.after_blocks_on(level, count, self.room), Some(0));
+        }
+    }
+
+    /// Goes to a part's own draws, if they have been prepared.
+    #[inline(always)]
+    pub fn turn_to(&mut self, side: Side, lengths: Pair<usize>) {
+        self.ready = self.ready.map(|_| if side == Side::X { 0 } else { lengths.x });
     }
 
     /// The next `count` draws, up to a chunk. The rest of their last block is passed over.
     #[inline(always)]
     pub(super) fn next(&mut self, level: Level, count: usize) -> Option<&[T]> {
-        let start = self.ready.take().unwrap_or_else(|| {
-            let (own, second) = (count.next_multiple_of(BLOCK), core::mem::take(&mut self.second));
-            self.ready = (second > 0 && own + second <= self.room.len()).then_some(own);
-            let count = if self.ready.is_some() { own + second } else { count };
-            self.stream.fill_blocks(level, count, self.room);
-            0
-        });
-        self.room.get(start..)?.get(..count)
+        if self.ready.is_none() {
+            self.stream = self.stream.after_blocks_on(level, count, self.room);
+        }
+        self.room.get(self.ready.unwrap_or(0)..)?.get(..count)
     }
 }

@@ -1,6 +1,6 @@
 //! A matrix's upper triangle against its lower one, in square tiles that are turned in registers.
 
-use crate::simd::{Isa, Level, MAX_LANES, Real, Vector, dispatch, prefetch, unroll};
+use crate::simd::{Isa, Level, MAX_LANES, Real, Rectangle, Vector, dispatch, prefetch, unroll};
 
 /// The rows above the diagonal that go at a time. They stay in cache while their columns are read,
 /// and each row below gets several whole cache lines.
@@ -21,8 +21,8 @@ struct Tile {
 /// Copies the upper triangle of the first `n` rows and columns to the lower one.
 #[inline(always)]
 pub fn mirror<T: Real>(level: Level, matrix: &mut [T], n: usize, stride: usize) -> Option<()> {
-    for_each_tile::<T>(
-        level,
+    for_each_tile(
+        level.lanes::<T>(),
         [n, stride],
         #[inline(always)]
         |tile| match tile {
@@ -38,31 +38,36 @@ pub fn mirror<T: Real>(level: Level, matrix: &mut [T], n: usize, stride: usize) 
                 dispatch!(level, isa => Tile { diagonal: false, ..tile }.copy(isa, matrix))
             }
             _ => {
-                dispatch!(level, isa => Tile { diagonal: false, columns: MAX_LANES, ..tile }.copy(isa, matrix))
+                dispatch!(level, isa => Tile { diagonal: false, columns: lanes::<T, _>(isa), ..tile }.copy(isa, matrix))
             }
         },
     )
 }
 
+#[inline(always)]
+fn lanes<T: Real, I: Isa>(_: I) -> usize {
+    T::Vector::<I>::LANES
+}
+
 /// Whether the first `n` rows and columns equal their transpose, with NaN equal to NaN. None of
 /// them may be infinite.
 pub fn is_symmetric<T: Real>(matrix: &[T], n: usize, stride: usize) -> bool {
-    let level = Level::best();
-    for_each_tile::<T>(
-        level,
+    dispatch!(Level::best(), isa => for_each_tile(
+        lanes::<T, _>(isa),
         [n, stride],
-        |tile| dispatch!(level, isa => tile.compare(isa, matrix)),
-    )
+        #[inline(always)]
+        |tile| tile.compare(isa, matrix),
+    ))
     .is_some()
 }
 
 #[inline(always)]
-fn for_each_tile<T: Real>(
-    level: Level,
+fn for_each_tile(
+    lanes: usize,
     [n, stride]: [usize; 2],
     mut visit: impl FnMut(Tile) -> Option<()>,
 ) -> Option<()> {
-    let (lanes, mut band) = (level.lanes::<T>(), 0);
+    let mut band = 0;
     while band + 1 < n {
         let mut j = band + 1;
         while j < n {
@@ -83,15 +88,18 @@ impl Tile {
     #[inline(always)]
     fn copy<T: Real, I: Isa>(self, isa: I, matrix: &mut [T]) -> Option<()> {
         let (lanes, columns) = (T::Vector::<I>::LANES, self.turned(isa, matrix)?);
-        let mut below = matrix.get_mut(self.below..)?;
+        let below = Rectangle::new(
+            self.below,
+            self.stride,
+            [self.columns, if self.diagonal { self.columns } else { lanes }],
+            matrix.len(),
+        )?;
+        if self.stride > BAND {
+            (lanes..2 * lanes).for_each(|k| prefetch(matrix, self.below + k * self.stride));
+        }
         unroll!(k in T::Vector::<I>::LANES => {
-            if k < self.columns {
-                below = below.get_mut(if k > 0 { self.stride } else { 0 }..)?;
-                if !self.diagonal {
-                    prefetch(below, lanes * self.stride);
-                }
-                columns[k].store_some(below.get_mut(..if self.diagonal { k + 1 } else { lanes })?);
-            }
+            let Some(row) = below.row(k, if self.diagonal { k + 1 } else { lanes }) else { return Some(()) };
+            row.store(columns[k], matrix)?;
         });
         Some(())
     }
@@ -106,6 +114,7 @@ impl Tile {
             let count = if self.diagonal { self.columns } else { lanes };
             let below = T::Vector::<I>::load_some(
                 isa,
+                0,
                 matrix.get(self.below + k * self.stride..)?.get(..count)?,
             );
             let (one, difference) = (zero.constant(1.0), (above - below).magnitude());
@@ -120,22 +129,28 @@ impl Tile {
     #[inline(always)]
     fn turned<T: Real, I: Isa>(self, isa: I, matrix: &[T]) -> Option<[T::Vector<I>; MAX_LANES]> {
         let lanes = T::Vector::<I>::LANES;
-        let (columns, mut rows) =
-            (self.columns.min(lanes), [T::Vector::<I>::splat(isa, T::ZERO); MAX_LANES]);
-        let mut above = matrix.get(self.above..)?;
+        let zero = T::Vector::<I>::splat(isa, T::ZERO);
+        let (height, mut rows) =
+            (if self.diagonal { self.columns } else { lanes }, [zero; MAX_LANES]);
+        let above = Rectangle::new(self.above, self.stride, [height, self.columns], matrix.len())?;
         unroll!(k in T::Vector::<I>::LANES => {
-            if !self.diagonal || k < columns {
-                above = above.get(if k > 0 { self.stride } else { 0 }..)?;
-                rows[k] = Vector::load_some(isa, above.get(..columns)?);
+            if let Some(row) = above.row(k, self.columns) {
+                rows[k] = row.load(zero, matrix)?;
             }
         });
-        // Each perfect shuffle moves one bit of an entry's row number to its column number.
-        for _ in 0..lanes.ilog2() {
-            let before = rows;
-            for k in 0..lanes / 2 {
-                (rows[2 * k], rows[2 * k + 1]) = before[k].shuffle_with(before[k + lanes / 2]);
-            }
-        }
-        Some(rows)
+        Some(transposed(rows))
     }
+}
+
+/// The first `LANES` vectors, as a square, turned about its diagonal.
+#[inline(always)]
+pub(super) fn transposed<V: Vector>(mut rows: [V; MAX_LANES]) -> [V; MAX_LANES] {
+    // Each perfect shuffle moves one bit of an entry's row number to its column number.
+    for _ in 0..V::LANES.ilog2() {
+        let before = rows;
+        for k in 0..V::LANES / 2 {
+            (rows[2 * k], rows[2 * k + 1]) = before[k].shuffle_with(before[k + V::LANES / 2]);
+        }
+    }
+    rows
 }

@@ -9,6 +9,7 @@ mod layout;
 mod mirror;
 mod part;
 mod read;
+mod small;
 mod update;
 mod write;
 

@@ -1,8 +1,8 @@
 //! What both passes take: one graph's X or A.
 
 use super::Layout;
-use super::layout::Span;
-use crate::simd::{Level, Real, Vector};
+use crate::FULL;
+use crate::simd::{Level, Real, Span, Vector, Window};
 
 /// One graph's X or A, apart from the state itself.
 pub struct Part<'a, T> {
@@ -27,6 +27,13 @@ pub struct Extras<'a, T> {
     pub marginal: (f64, f64),
 }
 
+impl<'a, T> Part<'a, T> {
+    #[inline(always)]
+    pub(super) fn extras<const PLAIN: bool>(&self) -> &'a Extras<'a, T> {
+        self.extras.filter(|_| FULL && !PLAIN).unwrap_or(&Extras::NONE)
+    }
+}
+
 impl<T> Extras<'_, T> {
     pub const NONE: Self = Self { noise: &[], factors: &[], held: &[], marginal: (0.0, 0.0) };
 }
@@ -36,13 +43,13 @@ impl<T: Real> Extras<'_, T> {
     #[inline(always)]
     pub(super) fn noise<V: Vector<Elem = T>>(&self, like: V, span: Span, draws: &[T]) -> Option<V> {
         let w = match self.noise {
-            [] => span.load(like, draws, span.packed),
-            given => span.load(like, given, span.dense),
+            [] => span.walked.load(like, draws),
+            given => span.dense.load(like, given),
         }?;
         if self.factors.is_empty() {
             Some(w)
         } else {
-            Some(w * span.load(like, self.factors, span.dense)?)
+            Some(w * span.dense.load(like, self.factors)?)
         }
     }
 }
@@ -51,9 +58,8 @@ impl<T: Real> Extras<'_, T> {
 #[inline(always)]
 pub(super) fn load_or_zero<V: Vector, const PLAIN: bool>(
     zero: V,
-    span: Span,
+    window: Window,
     from: &[V::Elem],
-    at: usize,
 ) -> Option<V> {
-    if !PLAIN && from.is_empty() { Some(zero) } else { span.load(zero, from, at) }
+    if !PLAIN && from.is_empty() { Some(zero) } else { window.load(zero, from) }
 }

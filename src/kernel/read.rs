@@ -1,12 +1,15 @@
 //! The read pass: the sums that size a step, and the check that its inputs are finite.
 
+use core::convert::identity;
+
 use bytemuck::{Pod, Zeroable};
 
+use super::layout::{Stretch, page_ahead};
 use super::part::load_or_zero;
 use super::update::Splat;
-use super::{Affine, CHUNK, Draws, Extras, Part};
+use super::{Affine, CHUNK, Draws, Layout, Part};
 use crate::FULL;
-use crate::simd::{Isa, MAX_LANES, Real, Vector, dispatch};
+use crate::simd::{Isa, MAX_LANES, Real, Span, Vector, dispatch};
 
 /// The sums that a read pass is to take.
 #[derive(Clone, Copy, Default)]
@@ -43,114 +46,136 @@ impl Reading {
     /// Whether the state, the output and the noise are all finite. Their squares need not be.
     #[inline]
     pub fn is_finite(&self) -> bool {
-        !self.change.is_nan() && (self.size + self.noise).is_finite()
+        !self.change.is_nan() && self.size + self.noise <= f64::MAX
     }
 }
 
 impl<T: Real> Part<'_, T> {
     /// Adds the sums of `query` to `reading`. Give it a copy of the stream, so that the write pass
     /// draws the same noise.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline(never))]
     pub fn read(
-        &mut self,
+        &self,
         z: &[T],
         query: &Query,
         draws: &mut Draws<T>,
         reading: &mut Reading,
     ) -> Option<()> {
-        match self.extras.is_none() && query.score.is_none() && self.level.is_wide() {
+        let (level, plain) = (self.level, self.extras.is_none() && query.score.is_none());
+        match plain && level.is_wide() {
             true => {
-                dispatch!(self.level, isa => self.add_sums::<_, true>(isa, z, query, draws, reading))
+                dispatch!(wide level, isa => self.read_chunks::<_, true>(isa, z, query, draws, reading))
             }
             false => {
-                dispatch!(self.level, isa => self.add_sums::<_, false>(isa, z, query, draws, reading))
+                dispatch!(level, isa => self.read_chunks::<_, false>(isa, z, query, draws, reading))
             }
         }
     }
 
     #[inline(always)]
-    fn add_sums<I: Isa, const PLAIN: bool>(
-        &mut self,
+    fn read_chunks<I: Isa, const PLAIN: bool>(
+        &self,
         isa: I,
         z: &[T],
         query: &Query,
         draws: &mut Draws<T>,
         reading: &mut Reading,
     ) -> Option<()> {
-        let zero = T::Vector::<I>::splat(isa, T::ZERO);
-        let extras =
-            if PLAIN || !FULL { &Extras::NONE } else { self.extras.unwrap_or(&Extras::NONE) };
-        let out = if PLAIN { self.out.get(..z.len())? } else { self.out };
+        let (zero, mut cursor) = (T::Vector::<I>::splat(isa, T::ZERO), self.layout.cursor());
+        let scored = FULL && !PLAIN && query.score.is_some();
+        let ahead = page_ahead::<T>().filter(|_| self.layout.next_graph::<T>().is_none());
+        while cursor.left() > 0 {
+            // An f32 sum moves to an f64 before it is long enough to lose digits.
+            let count = cursor.left().min(if scored { CHUNK } else { 16 * CHUNK });
+            let drawn = scored && self.extras::<PLAIN>().noise.is_empty();
+            let draws = if drawn { draws.next(self.level, count)? } else { &[] };
+            let stretch = Stretch { cursor: &mut cursor, count, ahead };
+            self.add_sums::<_, PLAIN, false>(zero, stretch, [z, draws], query, reading)?;
+        }
+        Some(())
+    }
+
+    /// With `ROWS`, the stretch is a whole triangle that has one vector a row.
+    #[inline(always)]
+    pub(super) fn add_sums<V: Vector<Elem = T>, const PLAIN: bool, const ROWS: bool>(
+        &self,
+        zero: V,
+        Stretch { cursor, count, ahead }: Stretch,
+        [z, draws]: [&[T]; 2],
+        query: &Query,
+        reading: &mut Reading,
+    ) -> Option<()> {
+        let (extras, [dense, packed]) = (self.extras::<PLAIN>(), cursor.bounds());
+        let (z, out, previous) = match PLAIN {
+            true => (z.get(..dense)?, self.out.get(..dense)?, self.previous.get(..packed)?),
+            false => (z, self.out, &*self.previous),
+        };
         let score = if PLAIN || !FULL { None } else { query.score };
         let drift = Splat::new(zero, query.drift);
         let (map, k) = score.unwrap_or_default();
         let (map, k) = (Splat::new(zero, map), zero.constant(k));
-        let weight = if self.layout.symmetric().is_some() { 2.0 } else { 1.0 };
         let (mut size, mut largest_change) = (zero, zero);
-        let (mut rest, mut previous) = (self.layout, &*self.previous);
-        while rest.len() > 0 {
-            // An f32 sum moves to an f64 before it is long enough to lose digits.
-            let count = rest.len().min(if score.is_some() { CHUNK } else { 16 * CHUNK });
-            let drawn = score.is_some() && extras.noise.is_empty();
-            let draws = if drawn { draws.next(self.level, count)? } else { &[] };
-            let mut changes = Squares::new(zero);
-            let mut scaled = Squares::new(zero);
-            let mut drifts = Squares::new(zero);
-            let mut scores = Squares::new(zero);
-            let mut noises = Squares::new(zero);
-            rest.walk::<T::Vector<I>>(
-                count,
+        let mut changes = Squares::new(zero);
+        let mut scaled = Squares::new(zero);
+        let mut drifts = Squares::new(zero);
+        let mut scores = Squares::new(zero);
+        let mut noises = Squares::new(zero);
+        let mut visit = identity(
+            #[inline(always)]
+            |span: Span| {
+                span.prefetch(ahead, [z, out], previous);
+                let mut z = span.dense.load(zero, z)?;
+                let mut out = load_or_zero::<_, PLAIN>(zero, span.dense, out)?;
+                let previous = load_or_zero::<_, PLAIN>(zero, span.packed, previous)?;
+                let mut w = if score.is_some() { extras.noise(zero, span, draws)? } else { zero };
+                if !extras.held.is_empty() {
+                    let held = span.dense.load(zero, extras.held)?;
+                    (z, out) = (held.where_nan(z, zero), held.where_nan(out, zero));
+                    w = held.where_nan(w, zero);
+                }
+                let f = drift.apply(z, out);
+                let change = f - previous;
+                changes.add(span.vector, change);
+                drifts.add(span.vector, f);
+                largest_change = largest_change.at_least_abs(change);
+                size = size.at_least(z.magnitude().at_least_abs(out).at_least_abs(previous));
+                if !extras.factors.is_empty() {
+                    let factor = span.dense.load(zero, extras.factors)?;
+                    // 0 / 0 marks the noiseless elements.
+                    scaled.add(span.vector, (zero / factor).where_nan(zero, change / factor));
+                }
+                if score.is_some() {
+                    scores.add(span.vector, k.fma(w, map.apply(z, out)));
+                    noises.add(span.vector, w);
+                }
+                Some(())
+            },
+        );
+        if ROWS {
+            cursor.rows::<V>(
+                false,
                 #[inline(always)]
-                |span| {
-                    let mut z = span.load(zero, z, span.dense)?;
-                    let mut out = load_or_zero::<_, PLAIN>(zero, span, out, span.dense)?;
-                    let previous = load_or_zero::<_, PLAIN>(zero, span, previous, span.packed)?;
-                    let mut w = match score {
-                        Some(_) => extras.noise(zero, span, draws)?,
-                        None => zero,
-                    };
-                    if !extras.held.is_empty() {
-                        let held = span.load(zero, extras.held, span.dense)?;
-                        (z, out) = (held.where_nan(z, zero), held.where_nan(out, zero));
-                        w = held.where_nan(w, zero);
-                    }
-                    let f = drift.apply(z, out);
-                    let change = f - previous;
-                    changes.add(span.vector, change);
-                    drifts.add(span.vector, f);
-                    largest_change = largest_change.at_least(change.magnitude());
-                    size = size.at_least(
-                        z.magnitude().at_least(out.magnitude()).at_least(previous.magnitude()),
-                    );
-                    if !extras.factors.is_empty() {
-                        let factor = span.load(zero, extras.factors, span.dense)?;
-                        // 0 / 0 marks the noiseless elements.
-                        scaled.add(span.vector, (zero / factor).where_nan(zero, change / factor));
-                    }
-                    if score.is_some() {
-                        scores.add(span.vector, k.fma(w, map.apply(z, out)));
-                        noises.add(span.vector, w);
-                    }
-                    Some(())
-                },
+                |_, span| visit(span),
             )?;
-            let change = weight * changes.total();
-            reading.change += change;
-            reading.scaled_change +=
-                if extras.factors.is_empty() { change } else { weight * scaled.total() };
-            if query.stiffness {
-                reading.drift += weight * drifts.total();
-            }
-            if score.is_some() {
-                reading.score += weight * scores.total();
-                reading.noise += weight * noises.total();
-            }
-            previous = previous.get(count..).unwrap_or_default();
+        } else {
+            cursor.walk::<V>(count, visit)?;
         }
+
+        let weight = if matches!(self.layout, Layout::Triangle { .. }) { 2.0 } else { 1.0 };
+        let change = weight * changes.total();
+        reading.change += change;
+        reading.scaled_change +=
+            if extras.factors.is_empty() { change } else { weight * scaled.total() };
         reading.size = reading.size.at_least(size.largest_lane().to_f64());
         if query.stiffness {
+            reading.drift += weight * drifts.total();
             reading.largest_change =
                 reading.largest_change.at_least(largest_change.largest_lane().to_f64());
+        }
+        if score.is_some() {
+            reading.score += weight * scores.total();
+            reading.noise += weight * noises.total();
         }
         Some(())
     }

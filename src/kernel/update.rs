@@ -58,6 +58,12 @@ impl Move {
         Self { update, remember: None }
     }
 
+    /// Whether it is a noisy predictor's.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.remember.is_some() && self.update.previous == 0.0 && self.update.noise != 0.0
+    }
+
     /// Whether the result is sure to be finite, from inputs up to `size` and with no more than
     /// `noise` added.
     #[inline]

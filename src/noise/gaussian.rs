@@ -21,31 +21,44 @@ impl Stream {
     pub fn fill<T: Real>(&mut self, draws: &mut [T]) {
         let (blocks, tail) = draws.as_chunks_mut::<BLOCK>();
         let blocks = blocks.as_flattened_mut();
-        self.fill_blocks(Level::best(), blocks.len(), blocks);
+        *self = self.after_blocks_on(Level::best(), blocks.len(), blocks);
         let mut last = [T::ZERO; BLOCK];
-        self.fill_blocks(Level::best(), tail.len(), &mut last);
+        *self = self.after_blocks_on(Level::best(), tail.len(), &mut last);
         tail.iter_mut().zip(last).for_each(|(draw, value)| *draw = value);
     }
 
     /// Makes `count` draws. `draws` has room for whole blocks, and the rest of the last one is
     /// left with any values.
-    #[inline(never)]
-    pub(crate) fn fill_blocks<T: Real>(&mut self, level: Level, count: usize, draws: &mut [T]) {
-        dispatch!(level, isa => {
-            let (mut stream, mut left) = (*self, count);
-            let mut blocks = cells(draws).as_chunks::<BLOCK>().0;
-            // Two passes, since reading a block just after narrower stores to it would stall.
-            while let Some(group @ [_, ..]) = blocks.split_off(..left.div_ceil(BLOCK).min(GROUP)) {
-                for block in group {
-                    stream.block(block, |word| T::from_i32(word as i32));
-                }
-                for block in group {
-                    box_muller(isa, left, block);
-                    left = left.saturating_sub(BLOCK);
-                }
+    #[inline(always)]
+    pub(crate) fn after_blocks<T: Real>(
+        mut self,
+        isa: impl Isa,
+        count: usize,
+        draws: &mut [T],
+    ) -> Self {
+        let (mut blocks, mut left) = (cells(draws).as_chunks::<BLOCK>().0, count);
+        // Two passes, since short loops let the processor work on more blocks at once.
+        while let Some(group @ [_, ..]) = blocks.split_off(..left.div_ceil(BLOCK).min(GROUP)) {
+            for block in group {
+                self.block(isa, block, |word| T::from_i32(word as i32));
             }
-            *self = stream;
-        })
+            for block in group {
+                box_muller(isa, left, block);
+                left = left.saturating_sub(BLOCK);
+            }
+        }
+        self
+    }
+
+    /// The same, on the instruction set of `level`.
+    #[inline(never)]
+    pub(crate) fn after_blocks_on<T: Real>(
+        self,
+        level: Level,
+        count: usize,
+        draws: &mut [T],
+    ) -> Self {
+        dispatch!(level, isa => self.after_blocks(isa, count, draws))
     }
 }
 

@@ -8,6 +8,7 @@ use rand_pcg::Pcg32;
 
 use super::BLOCK;
 use crate::error::Result;
+use crate::simd::Isa;
 
 const MULTIPLIER: u64 = 6_364_136_223_846_793_005;
 
@@ -69,18 +70,24 @@ impl Stream {
         Pcg32::from_state(self.state, self.sequence)
     }
 
-    /// Sets each of `to` from one of the generator's next words. Integer loops are exact, so this
-    /// one is left for the compiler to vectorise.
+    /// Sets each of `to` from one of the generator's next words.
     #[inline(always)]
-    pub(super) fn block<T>(&mut self, to: &[Cell<T>; BLOCK], convert: impl Fn(u32) -> T) {
+    pub(super) fn block<T>(
+        &mut self,
+        isa: impl Isa,
+        to: &[Cell<T>; BLOCK],
+        convert: impl Fn(u32) -> T,
+    ) {
         let step = self.state.wrapping_mul(MULTIPLIER - 1).wrapping_add(self.sequence << 1 | 1);
-        for k in 0..BLOCK {
-            let state = self.state.wrapping_add(LEAPS[k].wrapping_mul(step));
-            to[k].set(convert(
-                ((((state >> 18) ^ state) >> 27) as u32).rotate_right((state >> 59) as u32),
-            ));
-        }
-        self.state = self.state.wrapping_add(LEAPS[BLOCK].wrapping_mul(step));
+        let [leaps @ .., whole] = &LEAPS;
+        isa.pcg_words(
+            self.state,
+            leaps,
+            step,
+            #[inline(always)]
+            |k, word| to[k % BLOCK].set(convert(word)),
+        );
+        self.state = self.state.wrapping_add(whole.wrapping_mul(step));
     }
 }
 
@@ -116,7 +123,7 @@ mod tests {
                 let mut oracle = stream.generator();
                 for _ in 0..50 {
                     let words = [const { Cell::new(0) }; BLOCK];
-                    dispatch!(level, _isa => stream.block(&words, |word| word));
+                    dispatch!(level, isa => stream.block(isa, &words, |word| word));
                     assert_eq!(
                         words.map(Cell::into_inner),
                         core::array::from_fn(|_| oracle.next_u32())

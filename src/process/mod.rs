@@ -112,7 +112,7 @@ impl Process {
 /// whose last digit is not worth its flash.
 #[inline]
 pub(crate) fn power(x: f64, y: f64) -> f64 {
-    if y == 0.5 { libm::sqrt(x) } else { other_power(x, y) }
+    if y == 0.5 { crate::simd::Vector::root(x) } else { other_power(x, y) }
 }
 
 #[inline(never)]

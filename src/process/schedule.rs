@@ -2,7 +2,13 @@
 
 use super::power;
 use crate::error::{Checked, non_negative};
-use crate::simd::math::SINE;
+
+/// sin(pi x) / x as a polynomial in x^2. For |x| <= 1/2 the sine is within 1e-13.
+#[rustfmt::skip]
+const SINE: [f64; 7] = [
+    0.0004474920849077101, -0.007364005472115722, 0.08214479467064854, -0.5992644339357286,
+    2.550164035906745, -5.167712779987959, 3.141592653589635,
+];
 
 /// The noise scale g as a function of the clock s. Each built-in one goes from `sigma_min` to
 /// `sigma_max` as s goes from 0 to 1.

@@ -78,6 +78,13 @@ impl<'r, T: Real> Arrays<'r, T> {
         Ok(())
     }
 
+    /// Whether there is a state and nothing else.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        let Self { factors, held, .. } = self;
+        factors.x.len() | factors.adj.len() | held.x.len() | held.adj.len() == 0 && !self.records()
+    }
+
     /// Whether there is a trace or a snapshot to fill.
     #[inline]
     pub(crate) fn records(&self) -> bool {

@@ -2,17 +2,18 @@
 
 use core::ops::Range;
 
-use super::arrays::LARGEST_FACTOR;
+use super::phases::Outcome;
 use super::plan::Plan;
 use super::record::Record;
-use super::stage::{PartStage, Stage};
-use super::workspace::Workspace;
+use super::stage::Stage;
+use super::workspace::{Scratch, Workspace};
 use super::{Answer, Arrays, Request};
 use crate::FULL;
 use crate::batch::Batch;
 use crate::error::{Checked, Error, INTERNAL, Result, Status, failure};
-use crate::noise::{LARGEST_DRAW, Purpose, Stream};
-use crate::pair::{Pair, for_sides};
+use crate::kernel::Draws;
+use crate::noise::{Purpose, Stream};
+use crate::pair::Pair;
 use crate::simd::Real;
 use crate::solver::Solver;
 
@@ -23,12 +24,15 @@ pub(crate) struct Machine<'a, T> {
     pub slots: Workspace<'a, T>,
 }
 
-/// Why a group of graphs stopped: the status, and the slot at fault.
-type Failure = (Status, usize);
-
 impl<T: Real> Machine<'_, T> {
     /// Puts graph `row` at its start, in `slot`.
-    pub fn begin(&mut self, slot: usize, row: usize, arrays: &mut Arrays<T>) -> Option<()> {
+    pub fn begin(
+        &mut self,
+        slot: usize,
+        row: usize,
+        arrays: &mut Arrays<T>,
+        room: &mut [T],
+    ) -> Option<()> {
         let (options, clock) = (self.plan.options, self.plan.options.start);
         let record = self.slots.records.get_mut(slot)?;
         record.stream = Stream::derive(options.seed, self.batch.index(row), Purpose::Run, clock);
@@ -37,7 +41,7 @@ impl<T: Real> Machine<'_, T> {
         if FULL && !(arrays.held.x.is_empty() && arrays.held.adj.is_empty()) {
             let stream = self.slots.records.get(slot)?.stream;
             self.slots.records.get_mut(slot)?.stream =
-                self.add_noise(slot, arrays, [0.0; 2], stream)?;
+                self.add_noise(slot, arrays, [0.0; 2], Draws::new(stream, room))?;
         }
         if arrays.records() {
             arrays.record(
@@ -71,72 +75,68 @@ impl<T: Real> Machine<'_, T> {
         &mut self,
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
-        stage: &mut Stage,
+        scratch: &mut Scratch<T>,
     ) -> Checked {
+        let plain = self.plan.level.is_wide() && self.plan.plain && arrays.is_plain();
+        match plain {
+            true if self.plan.small => self.advance_in_waves(arrays, answer, scratch.draws.len()),
+            true => self.advance_in_turn::<false>(arrays, answer, scratch),
+            false => self.advance_in_turn::<FULL>(arrays, answer, scratch),
+        }
+        .ok_or(INTERNAL)
+    }
+
+    /// One group after another.
+    #[inline(always)]
+    fn advance_in_turn<const GENERAL: bool>(
+        &mut self,
+        arrays: &mut Arrays<T>,
+        answer: &Answer<T>,
+        scratch: &mut Scratch<T>,
+    ) -> Option<()> {
         let count = self.slots.records.len();
-        let size = if FULL && self.plan.options.is_pooled() { count } else { 1 };
+        let size = if GENERAL && self.plan.options.is_pooled() { count } else { 1 };
         let mut first = 0;
         while first < count {
             let group = first..first + size;
-            if let Err(failure) =
-                self.stage(group.clone(), arrays, answer, stage).ok_or(INTERNAL)?
-            {
-                self.freeze(group, failure).ok_or(INTERNAL)?;
+            if let Err(failure) = self.stage::<GENERAL>(group.clone(), arrays, answer, scratch)? {
+                self.freeze(group, failure)?;
             }
             first += size;
         }
-        Ok(())
+        Some(())
     }
 
-    /// One stage of graphs that share a clock. The first one's record stands for all.
+    /// One stage of graphs that share a clock.
     #[inline(never)]
-    fn stage(
+    fn stage<const GENERAL: bool>(
         &mut self,
         group: Range<usize>,
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
-        stage: &mut Stage,
-    ) -> Option<core::result::Result<(), Failure>> {
-        let (options, lead) = (self.plan.options, group.start);
-        let &Record { clock, stage: number, .. } = self.slots.records.get(lead)?;
-        if number >= Record::FROZEN {
-            self.slots.progress.get_mut(group)?.iter_mut().for_each(|own| own.stepped = 0);
+        scratch: &mut Scratch<T>,
+    ) -> Option<Outcome> {
+        let (lead, stage) = (group.start, scratch.stage.first_mut()?);
+        if !self.open(group.clone(), answer, stage)? {
             return Some(Ok(()));
         }
-        for_sides!(side in self.plan.shape => {
-            let g = answer.g[side].get(lead).copied().unwrap_or(0.0);
-            let part = &mut stage.parts[side as usize];
-            part.at = options.process[side].at(clock, g, options.probability_flow);
-            (part.reading, part.norms) = Default::default();
-        });
-        (stage.graphs, stage.elements, stage.moved, stage.variation) = Default::default();
-        for slot in group.clone() {
-            if !self.read_parts(slot, arrays, answer, stage)? {
+        let members = if GENERAL { group.len() } else { 1 };
+        for slot in (0..members).map(|k| lead + k) {
+            if !self.read_parts::<GENERAL>(slot, (arrays, answer), stage, scratch.draws)? {
                 return Some(Err((Status::NotFinite, slot)));
             }
         }
-
-        let (record, progress) =
-            (self.slots.records.get_mut(lead)?, self.slots.progress.get_mut(lead)?);
-        if let Err(error) = self.plan.decide(stage, record, progress) {
-            return Some(Err((error.status, lead)));
+        if let failure @ Err(_) = self.choose::<GENERAL>(lead, stage)? {
+            return Some(failure);
         }
-        for_sides!(side in self.plan.shape => {
-            let PartStage { reading, norms, update, echo, .. } = &stage.parts[side as usize];
-            let factor = if arrays.factors[side].is_empty() { 1.0 } else { LARGEST_FACTOR };
-            // The caller's draws are at most their norm.
-            let noise = factor * (LARGEST_DRAW + norms[1]) * (update.noise.abs() + echo.abs());
-            if !stage.step(side).fits::<T>(reading.size, noise) {
-                return Some(Err((Status::Overflow, lead)));
-            }
-        });
-        let before = progress.s;
-        self.plan.commit(stage, record, progress);
-        for slot in group {
-            if FULL && slot != lead {
+        if let failure @ Err(_) = self.settle::<GENERAL>(lead, arrays, stage)? {
+            return Some(failure);
+        }
+        for slot in (0..members).map(|k| lead + k) {
+            if GENERAL && slot != lead {
                 self.follow(lead, slot)?;
             }
-            self.write(slot, arrays, answer, stage, (number, before))?;
+            self.write::<GENERAL>(slot, arrays, answer, stage, scratch.draws)?;
         }
         Some(Ok(()))
     }
@@ -150,59 +150,39 @@ impl<T: Real> Machine<'_, T> {
         Some(())
     }
 
-    /// Moves one graph through stage `number` of the step that began at `before`.
+    /// Moves one graph through a stage.
     #[inline(always)]
-    fn write(
+    fn write<const GENERAL: bool>(
         &mut self,
         slot: usize,
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
         stage: &Stage,
-        (number, before): (u32, f64),
+        room: &mut [T],
     ) -> Option<()> {
         let (options, &Record { stream, earlier, .. }) =
             (self.plan.options, self.slots.records.get(slot)?);
-        let (moved, onward) =
-            self.write_parts(slot, arrays, answer, |side| stage.step(side), stream)?;
+        let (moved, onward) = self.write_parts::<GENERAL>(
+            slot,
+            (arrays, answer),
+            |side| stage.step(side),
+            Draws::new(stream, room),
+        )?;
         let echo = [stage.parts[0].echo, stage.parts[1].echo];
-        if FULL && echo != [0.0; 2] {
-            self.add_noise(slot, arrays, echo, earlier)?;
+        if GENERAL && echo != [0.0; 2] {
+            self.add_noise(slot, arrays, echo, Draws::new(earlier, room))?;
         }
         let (record, progress) =
             (self.slots.records.get_mut(slot)?, self.slots.progress.get(slot)?);
-        record.stream = onward;
-        if FULL && options.solver == Solver::Averaged && stage.predicts == 1 {
+        if GENERAL && options.solver == Solver::Averaged && stage.predicts == 1 {
             record.earlier = stream;
         }
-        record.moved =
-            moved * moved + if number > options.corrector_steps { record.moved } else { 0.0 };
-        if stage.completes == 1 && arrays.records() {
+        if GENERAL && stage.completes == 1 && arrays.records() {
             let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
-            arrays.record(
-                &self.batch,
-                options,
-                *self.slots.rows.get(slot)?,
-                progress,
-                before..reached,
-            );
+            let row = *self.slots.rows.get(slot)?;
+            arrays.record(&self.batch, options, row, progress, stage.before..reached);
         }
-        self.publish(slot)
-    }
-
-    #[cold]
-    fn freeze(&mut self, group: Range<usize>, (status, culprit): Failure) -> Option<()> {
-        let stiff =
-            self.plan.controller.is_struggling(&self.slots.records.get(group.start)?.memory)
-                && matches!(status, Status::Overflow | Status::NotFinite);
-        let status = if stiff { Status::TooStiff } else { status };
-        for slot in group {
-            let progress = self.slots.progress.get_mut(slot)?;
-            progress.status = if slot == culprit { status } else { Status::Stopped } as i32;
-            (progress.stepped, progress.evaluations) = (0, progress.evaluations.saturating_add(1));
-            self.slots.records.get_mut(slot)?.stage = Record::FROZEN;
-            self.publish(slot)?;
-        }
-        Some(())
+        self.close(slot, stage, moved, onward)
     }
 
     /// The first graph's failure, if any has failed.

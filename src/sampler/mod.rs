@@ -5,10 +5,12 @@ mod machine;
 mod model;
 mod options;
 mod parts;
+mod phases;
 mod plan;
 mod record;
 mod save;
 mod stage;
+mod wave;
 pub(crate) mod workspace;
 
 pub use arrays::Arrays;
@@ -16,10 +18,11 @@ pub use model::{Answer, Model, Request, Response};
 pub use options::Options;
 pub(crate) use plan::Plan;
 pub use record::Progress;
+pub(crate) use stage::query;
 
 use self::machine::Machine;
 use self::record::Record;
-use self::stage::Stage;
+use self::workspace::Scratch;
 use crate::arena::Arena;
 use crate::batch::{Batch, Shape, WRONG_LENGTH, WRONG_NOISE, WRONG_OUT};
 use crate::error::{Checked, INTERNAL, Result};
@@ -35,8 +38,7 @@ use crate::simd::Real;
 pub struct Sampler<'a, T> {
     machine: Machine<'a, T>,
     response: Response<'a, T>,
-    /// Room for a stage's scalars, which would be a quarter of the stack that a run needs.
-    stage: &'a mut [Stage],
+    scratch: Scratch<'a, T>,
     /// Whether a run has handed the state back to the caller since it was checked.
     handed_back: bool,
 }
@@ -88,13 +90,13 @@ impl<'a, T: Real> Sampler<'a, T> {
         slots: usize,
         arena: Arena<'a>,
     ) -> Self {
-        let (slots, response, stage) =
+        let (slots, response, scratch) =
             workspace::carve(options, &Shape { graphs: slots, ..batch.shape }, arena);
         let plan = Plan::blank(options, batch.shape);
         Self {
             machine: Machine { plan, batch: *batch, slots },
             response,
-            stage,
+            scratch,
             handed_back: false,
         }
     }
@@ -105,7 +107,7 @@ impl<'a, T: Real> Sampler<'a, T> {
         plan.prepare(plan.options.end)?;
         for slot in 0..self.machine.slots.records.len() {
             self.machine
-                .begin(slot, rows.get(slot).copied().unwrap_or(slot), arrays)
+                .begin(slot, rows.get(slot).copied().unwrap_or(slot), arrays, self.scratch.draws)
                 .ok_or(INTERNAL)?;
         }
         Ok(())
@@ -140,15 +142,12 @@ impl<'a, T: Real> Sampler<'a, T> {
     }
 
     /// Advances from the workspace's buffers, with any output in `out` taking their place.
+    #[cfg(feature = "ffi")]
     pub(crate) fn advance_in_place(&mut self, arrays: &mut Arrays<T>, out: Pair<&[T]>) -> Checked {
         let own = self.response.answer();
         let out =
             Pair::from_fn(|side| if out[side].is_empty() { own.out[side] } else { out[side] });
-        self.machine.advance(
-            arrays,
-            &Answer { out, ..own },
-            self.stage.first_mut().ok_or(INTERNAL)?,
-        )
+        self.machine.advance(arrays, &Answer { out, ..own }, &mut self.scratch)
     }
 
     /// Takes one stage of every running graph, from the model's answer to the request.
@@ -171,7 +170,7 @@ impl<'a, T: Real> Sampler<'a, T> {
             let given = answer.g[side].len() == batch.shape.graphs;
             require!(InvalidShape, given || !wanted, "g: give one a graph");
         }
-        Ok(self.machine.advance(arrays, answer, self.stage.first_mut().ok_or(INTERNAL)?)?)
+        Ok(self.machine.advance(arrays, answer, &mut self.scratch)?)
     }
 
     /// Runs `model` until no graph runs, and returns the [`outcome`](Self::outcome).
@@ -204,7 +203,7 @@ impl<'a, T: Real> Sampler<'a, T> {
         while self.is_running() {
             let (request, response) = self.exchange(arrays.state.view());
             model.evaluate(&request, response)?;
-            self.advance_in_place(arrays, Pair::default())?;
+            self.machine.advance(arrays, &self.response.answer(), &mut self.scratch)?;
             if let Some(hook) = &mut hook
                 && self.progress().iter().any(|progress| progress.stepped == 1)
             {

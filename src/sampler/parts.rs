@@ -1,113 +1,108 @@
-//! The kernel's passes over the X and A of one slot's graph.
+//! The kernel's passes over the X or the A of one slot's graph.
 
 use libm::sqrt;
 
 use super::machine::Machine;
-use super::stage::{PartStage, Stage};
-use super::workspace::Workspace;
+use super::stage::{PartStage, Stage, query};
 use super::{Answer, Arrays};
-use crate::FULL;
-use crate::batch::Batch;
 use crate::kernel::{Draws, Extras, Move, Part, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side, for_sides};
-use crate::simd::{Level, Real};
+use crate::simd::Real;
 
 /// Where one graph's blocks are. Those of an answer and of the workspace go by its slot, and the
 /// caller's by its row.
-#[derive(Clone, Copy)]
-struct Place<'p> {
-    batch: &'p Batch<'p>,
-    level: Level,
-    packed: Pair<usize>,
-    slot: usize,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub slot: usize,
     row: usize,
     nodes: usize,
+    /// The free elements of X and of A.
+    pub lengths: Pair<usize>,
 }
 
-impl<'b> Place<'b> {
-    #[inline(always)]
-    fn new<T>(level: Level, batch: &'b Batch, slots: &Workspace<T>, slot: usize) -> Option<Self> {
-        let row = *slots.rows.get(slot)?;
-        Some(Self { batch, level, packed: slots.packed, slot, row, nodes: batch.nodes(row) })
+impl<T: Real> Machine<'_, T> {
+    #[inline]
+    pub(super) fn place(&self, slot: usize) -> Option<Place> {
+        let row = *self.slots.rows.get(slot)?;
+        let (shape, nodes) = (&self.batch.shape, self.batch.nodes(row));
+        Some(Place {
+            slot,
+            row,
+            nodes,
+            lengths: Pair::from_fn(|side| shape.layout(side, nodes).len()),
+        })
     }
 
     /// A part's optional arrays, if it has any.
     #[inline(always)]
-    fn extras<'p, 'r: 'p, T>(
+    fn extras<'p, 'r: 'p>(
         &self,
-        side: Side,
+        (side, place): (Side, &Place),
         arrays: &Arrays<'r, T>,
         answer: &Answer<'p, T>,
     ) -> Option<Extras<'p, T>> {
         let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
-        if !FULL || noise.is_empty() && factors.is_empty() && held.is_empty() {
+        if noise.is_empty() && factors.is_empty() && held.is_empty() {
             return None;
         }
         Some(Extras {
-            noise: self.batch.block(noise, side, self.slot),
-            factors: self.batch.block(factors, side, self.row),
-            held: self.batch.block(held, side, self.row),
+            noise: self.batch.block(noise, side, place.slot),
+            factors: self.batch.block(factors, side, place.row),
+            held: self.batch.block(held, side, place.row),
             ..Extras::NONE
         })
     }
 
+    /// A part with no extras, and the state from its block on.
     #[inline(always)]
-    fn part<'p, T>(
-        &self,
-        side: Side,
-        answer: &Answer<'p, T>,
-        previous: &'p mut [T],
-        extras: Option<&'p Extras<T>>,
-    ) -> Option<Part<'p, T>> {
-        let packed = self.packed[side];
-        Some(Part {
-            level: self.level,
-            layout: self.batch.shape.layout(side, self.nodes),
-            out: self.batch.block(answer.out[side], side, self.slot),
-            previous: previous.get_mut(self.slot * packed..(self.slot + 1) * packed)?,
-            extras,
-        })
+    pub(super) fn part<'p>(
+        &'p mut self,
+        (side, place): (Side, &Place),
+        state: &'p mut [T],
+        out: &'p [T],
+    ) -> Option<(Part<'p, T>, &'p mut [T])> {
+        let (dense, packed) = (self.slots.dense[side], self.slots.packed[side]);
+        let part = Part {
+            level: self.plan.level,
+            layout: self.batch.shape.layout(side, place.nodes),
+            out: out.get((place.slot * dense).min(out.len())..)?,
+            previous: self.slots.previous[side].get_mut(place.slot * packed..)?,
+            extras: None,
+        };
+        Some((part, state.get_mut(place.row * dense..)?))
     }
 
-    /// The draws that A takes, if X takes some first.
-    #[inline(always)]
-    fn draws_after_x(&self) -> usize {
-        let shape = &self.batch.shape;
-        if shape.has(Side::X) { shape.layout(Side::Adj, self.nodes).len() } else { 0 }
-    }
-}
-
-impl<T: Real> Machine<'_, T> {
     /// Adds one graph's sums to the stage. Returns whether all that it read is finite.
     #[inline(always)]
-    pub(super) fn read_parts(
+    pub(super) fn read_parts<const GENERAL: bool>(
         &mut self,
         slot: usize,
-        arrays: &Arrays<T>,
-        answer: &Answer<T>,
+        (arrays, answer): (&mut Arrays<T>, &Answer<T>),
         stage: &mut Stage,
+        room: &mut [T],
     ) -> Option<bool> {
-        let Self { plan, batch, slots } = self;
-        let (record, place) =
-            (slots.records.get(slot)?, Place::new(plan.level, batch, slots, slot)?);
-        let draws = &mut Draws::new(record.stream, slots.draws, place.draws_after_x());
-        stage.graphs += 1.0;
-        if record.moved > stage.moved {
-            stage.moved = record.moved;
+        let (place, record, options) =
+            (self.place(slot)?, self.slots.records.get(slot)?, self.plan.options);
+        let guarded = self.plan.controller.is_guarded();
+        let mut draws = Draws::new(record.stream, room);
+        stage.join(record, &place);
+        let needs_norms = GENERAL && options.needs_norms(stage.number < options.corrector_steps);
+        if needs_norms && !options.given_noise {
+            draws.prepare(self.plan.level, place.lengths);
         }
-        for_sides!(side in plan.shape => {
-            let PartStage { at, reading, norms, .. } = &mut stage.parts[side as usize];
-            let corrects = record.stage < plan.options.corrector_steps;
-            let query = plan.options.query(at, corrects, plan.controller.is_guarded());
-            let extras = place.extras(side, arrays, answer);
-            let mut part = place.part(side, answer, slots.previous[side], extras.as_ref())?;
-            stage.elements += part.layout.len() as u64;
-            part.read(batch.block(arrays.state[side], side, place.row), &query, draws, reading)?;
-            if !(reading.is_finite() && at.diffusion.is_finite()) {
+        for_sides!(side in self.plan.shape => {
+            let own = &mut stage.parts[side as usize];
+            let query = query(&own.at, needs_norms, guarded);
+            let extras = if GENERAL { self.extras((side, &place), arrays, answer) } else { None };
+            let (part, z) = self.part((side, &place), arrays.state[side], answer.out[side])?;
+            draws.turn_to(side, place.lengths);
+            Part { extras: extras.as_ref(), ..part }.read(z, &query, &mut draws, &mut own.reading)?;
+            if !own.is_finite() {
                 return Some(false);
             }
-            if FULL && reading.noise > 0.0 {
+            let PartStage { reading, norms, .. } = own;
+            if GENERAL && reading.noise > 0.0 {
                 norms[0] += sqrt(reading.score);
                 norms[1] += sqrt(reading.noise);
             }
@@ -118,29 +113,26 @@ impl<T: Real> Machine<'_, T> {
 
     /// Moves one graph's X and A. Returns the most that an element moved, and the stream after.
     #[inline(always)]
-    pub(super) fn write_parts(
+    pub(super) fn write_parts<const GENERAL: bool>(
         &mut self,
         slot: usize,
-        arrays: &mut Arrays<T>,
-        answer: &Answer<T>,
+        (arrays, answer): (&mut Arrays<T>, &Answer<T>),
         step: impl Fn(Side) -> Move,
-        stream: Stream,
+        mut draws: Draws<T>,
     ) -> Option<(f64, Stream)> {
-        let Self { plan, batch, slots } = self;
-        let (record, place) =
-            (slots.records.get(slot)?, Place::new(plan.level, batch, slots, slot)?);
-        let both_draw = step(Side::X).update.noise != 0.0 && step(Side::Adj).update.noise != 0.0;
-        let mut draws =
-            Draws::new(stream, slots.draws, if both_draw { place.draws_after_x() } else { 0 });
-        let mut moved = 0.0;
-        for_sides!(side in plan.shape => {
-            let mut extras = place.extras(side, arrays, answer);
+        let (place, mut moved) = (self.place(slot)?, 0.0);
+        let noisy = step(Side::X).update.noise != 0.0 || step(Side::Adj).update.noise != 0.0;
+        if noisy && !(GENERAL && self.plan.options.given_noise) {
+            draws.prepare(self.plan.level, place.lengths);
+        }
+        for_sides!(side in self.plan.shape => {
+            let mut extras = if GENERAL { self.extras((side, &place), arrays, answer) } else { None };
             if let Some(Extras { held: [_, ..], marginal, .. }) = &mut extras {
-                *marginal = plan.held_marginal(side, record);
+                *marginal = self.plan.held_marginal(side, self.slots.records.get(slot)?);
             }
-            let mut part = place.part(side, answer, slots.previous[side], extras.as_ref())?;
-            let z = batch.block_mut(arrays.state[side], side, place.row);
-            let own = part.write(z, &step(side), &mut draws)?;
+            let (part, z) = self.part((side, &place), arrays.state[side], answer.out[side])?;
+            draws.turn_to(side, place.lengths);
+            let own = Part { extras: extras.as_ref(), ..part }.write(z, &step(side), &mut draws)?;
             if own > moved {
                 moved = own;
             }
@@ -155,9 +147,11 @@ impl<T: Real> Machine<'_, T> {
         slot: usize,
         arrays: &mut Arrays<T>,
         scales: [f64; 2],
-        stream: Stream,
+        draws: Draws<T>,
     ) -> Option<Stream> {
         let step = |side| Move::plain(Update { noise: scales[side as usize], ..Update::default() });
-        Some(self.write_parts(slot, arrays, &Answer::new(Pair::default()), step, stream)?.1)
+        Some(
+            self.write_parts::<true>(slot, (arrays, &Answer::new(Pair::default())), step, draws)?.1,
+        )
     }
 }

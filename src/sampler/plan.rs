@@ -5,6 +5,7 @@ use crate::FULL;
 use crate::batch::Shape;
 use crate::control::{Brief, Control, Controller, Ending, Length, count_until, increasing};
 use crate::error::{Checked, NOT_BASIC, Result};
+use crate::kernel::CHUNK;
 use crate::pair::Pair;
 use crate::process::{Process, is_basic_power};
 use crate::simd::{Level, Vector};
@@ -22,6 +23,11 @@ pub(crate) struct Plan<'a> {
     pub denoise: Pair<bool>,
     /// Whether a part's drift is singular at s = 1.
     pub generative: bool,
+    /// Whether each graph takes Euler's or Heun's steps on its own clock, with no extras. Where
+    /// vectors are wide, such runs have code of their own.
+    pub plain: bool,
+    /// Whether all the draws of a graph fit one chunk.
+    pub small: bool,
 }
 
 impl<'a> Options<'a> {
@@ -74,10 +80,14 @@ impl<'a> Options<'a> {
             Control::Grid { rho } => is_basic_power(*rho),
             Control::Times(_) => false,
         };
+        control && self.is_plain() && !self.probability_flow && self.preset.is_none()
+    }
+
+    /// See [`Plan::plain`].
+    fn is_plain(&self) -> bool {
         let solver = self.solver == Solver::Euler || self.solver.is_heun();
-        let extras =
-            self.probability_flow || self.given_noise || self.is_pooled() || self.preset.is_some();
-        control && solver && !extras && self.corrector_steps == 0 && self.snapshot_times.is_empty()
+        let extras = self.given_noise || self.is_pooled() || !self.snapshot_times.is_empty();
+        solver && self.corrector_steps == 0 && !extras
     }
 
     /// Refuses a process, solver and corrector that do not go together.
@@ -113,7 +123,16 @@ impl<'a> Plan<'a> {
     #[inline(always)]
     pub fn blank(options: &'a Options<'a>, shape: Shape) -> Self {
         let (controller, level) = (Controller::blank(), Level::Portable);
-        Self { options, shape, controller, level, denoise: Pair::both(false), generative: false }
+        Self {
+            options,
+            shape,
+            controller,
+            level,
+            denoise: Pair::both(false),
+            generative: false,
+            plain: false,
+            small: false,
+        }
     }
 
     pub fn prepare(&mut self, end: Option<f64>) -> Checked {
@@ -121,6 +140,10 @@ impl<'a> Plan<'a> {
         options.check_method(shape)?;
         options.configure(controller, shape, end)?;
         self.level = Level::new(options.instruction_set)?;
+        if self.level.is_wide() {
+            let free = Pair::from_fn(|side| shape.layout(side, shape.nodes).len());
+            (self.plain, self.small) = (options.is_plain(), free.x + free.adj <= CHUNK);
+        }
         let reaches_data = controller.end >= options.natural_end(shape);
         for side in shape.sides() {
             let generative = options.process[side].is_generative();

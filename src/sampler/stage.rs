@@ -3,11 +3,10 @@
 //! A step is `corrector_steps` Langevin stages, the predictor, and for Heun a second stage. Each
 //! stage spends one evaluation.
 
-use core::cmp::Ordering;
-
 use bytemuck::{Pod, Zeroable};
 
 use super::Options;
+use super::parts::Place;
 use super::plan::Plan;
 use super::record::{Progress, Record};
 use crate::FULL;
@@ -37,6 +36,11 @@ pub(crate) struct Stage {
     pub predicts: u32,
     /// 1 if it is the last of its step.
     pub completes: u32,
+    /// The time at which its step began.
+    pub before: f64,
+    /// The evaluations that its step has had before it.
+    pub number: u32,
+    padding: u32,
 }
 
 /// One stage of X or of A.
@@ -54,6 +58,16 @@ pub(crate) struct PartStage {
 }
 
 impl Stage {
+    /// Counts one more graph in.
+    #[inline(always)]
+    pub(super) fn join(&mut self, record: &Record, place: &Place) {
+        self.graphs += 1.0;
+        self.elements += (place.lengths.x + place.lengths.adj) as u64;
+        if record.moved > self.moved {
+            self.moved = record.moved;
+        }
+    }
+
     #[inline(always)]
     pub fn step(&self, side: Side) -> Move {
         let PartStage { at, update, .. } = &self.parts[side as usize];
@@ -61,12 +75,25 @@ impl Stage {
     }
 }
 
-impl Options<'_> {
-    /// The sums that a stage needs. Given noise is summed to see that it is finite.
+impl PartStage {
+    /// Whether all that it has read is finite.
     #[inline(always)]
-    pub(crate) fn query(&self, at: &Coefficients, corrects: bool, stiffness: bool) -> Query {
-        let needs_norms = FULL && (corrects || self.solver.uses_langevin() || self.given_noise);
-        Query { drift: at.drift, stiffness, score: needs_norms.then_some((at.score, 0.0)) }
+    pub fn is_finite(&self) -> bool {
+        self.reading.is_finite() && self.at.diffusion <= f64::MAX
+    }
+}
+
+/// The sums that a stage takes.
+#[inline(always)]
+pub(crate) fn query(at: &Coefficients, norms: bool, stiffness: bool) -> Query {
+    Query { drift: at.drift, stiffness, score: norms.then_some((at.score, 0.0)) }
+}
+
+impl Options<'_> {
+    /// Whether a stage needs |score| and |w|. Given noise is summed to see that it is finite.
+    #[inline(always)]
+    pub(crate) fn needs_norms(&self, corrects: bool) -> bool {
+        corrects || self.solver.uses_langevin() || self.given_noise
     }
 
     /// The predictor's step over (s, dt) for one part, from its |score| and |w|.
@@ -92,53 +119,65 @@ impl Options<'_> {
 }
 
 impl Plan<'_> {
-    /// Says how X and A are to change. The graph stays where it is until [`commit`](Self::commit).
+    /// Sets the time of the next evaluation.
     #[inline(always)]
-    pub(super) fn decide(
+    pub(super) fn choose<const GENERAL: bool>(
         &self,
         stage: &mut Stage,
         record: &mut Record,
         progress: &Progress,
     ) -> Checked {
-        let (options, order) = (self.options, record.stage.cmp(&self.options.corrector_steps));
-        (stage.parts[0].echo, stage.parts[1].echo) = (0.0, 0.0);
-        stage.predicts = (order == Ordering::Equal).into();
-        if order == Ordering::Equal {
-            return self.predict(stage, record, progress);
+        let options = self.options;
+        stage.predicts = (stage.number == options.corrector_steps).into();
+        if stage.predicts == 0 {
+            (stage.clock, stage.variation) = (record.clock, progress.variation);
+            return Ok(());
         }
-        (stage.clock, stage.variation) = (record.clock, progress.variation);
-        stage.completes = (order == Ordering::Greater).into();
-        for_sides!(side in self.shape => {
-            let PartStage { at, norms, update, .. } = &mut stage.parts[side as usize];
-            *update = match order == Ordering::Greater || !FULL {
-                true => heun::correction(
-                    at.drift,
-                    record.clock - progress.s,
-                    record.owed[side as usize],
-                ),
-                false => options.langevin.update(*norms, at),
-            };
-        });
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn predict(&self, stage: &mut Stage, record: &mut Record, progress: &Progress) -> Checked {
-        let (options, s) = (self.options, progress.s);
         if progress.steps >= options.max_steps {
             return Err(STEP_LIMIT);
         }
+        let mut variation = [0.0; 2];
         if progress.steps > 0 {
             for_sides!(side in self.shape => {
                 let PartStage { at, reading, .. } = &stage.parts[side as usize];
-                stage.variation[side as usize] =
-                    variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
-                if FULL && stage.graphs > 1.0 {
-                    stage.variation[side as usize] /= stage.graphs;
-                }
+                let all = variation_score(reading.scaled_change, at.diffusion, self.controller.eps_num());
+                variation[side as usize] = if GENERAL && stage.graphs > 1.0 { all / stage.graphs } else { all };
             });
         }
-        let next = self.next_time(stage, record, progress)?;
+        stage.variation = variation;
+        stage.clock = self.next_time::<GENERAL>(stage, variation, record, progress)?;
+        Ok(())
+    }
+
+    /// Says how X and A are to change. The graph stays where it is until [`commit`](Self::commit).
+    #[inline(always)]
+    pub(super) fn decide<const GENERAL: bool>(
+        &self,
+        stage: &mut Stage,
+        record: &mut Record,
+        progress: &Progress,
+    ) {
+        if GENERAL {
+            (stage.parts[0].echo, stage.parts[1].echo) = (0.0, 0.0);
+        }
+        if stage.predicts == 1 {
+            return self.predict::<GENERAL>(stage, record, progress.s);
+        }
+        let corrects = GENERAL && stage.number < self.options.corrector_steps;
+        stage.completes = (!corrects).into();
+        for_sides!(side in self.shape => {
+            let PartStage { at, norms, update, .. } = &mut stage.parts[side as usize];
+            let (dt, owed) = (record.clock - progress.s, record.owed[side as usize]);
+            *update = match corrects {
+                true => self.options.langevin.update(*norms, at),
+                false => heun::correction(at.drift, dt, owed),
+            };
+        });
+    }
+
+    #[inline(always)]
+    fn predict<const GENERAL: bool>(&self, stage: &mut Stage, record: &mut Record, s: f64) {
+        let (options, next) = (self.options, stage.clock);
         let (dt, last) = (next - s, self.controller.is_over(next));
         let singular = FULL && self.generative && (last || heun::is_too_near_the_end(next, dt));
         let solver =
@@ -146,31 +185,31 @@ impl Plan<'_> {
         for_sides!(side in self.shape => {
             let (part, owed) = (&mut stage.parts[side as usize], &mut record.owed[side as usize]);
             let denoise = last && self.denoise[side];
-            let mut update = solver
+            let mut update = if GENERAL { solver } else { Solver::Euler }
                 .update(&Step { denoise, ..options.step(side, &part.at, part.norms, (s, dt)) });
             match solver {
                 Solver::HeunQuietTrial => *owed = core::mem::take(&mut update.noise),
+                _ if !GENERAL => {}
                 Solver::Averaged if denoise => *owed = 0.0,
                 Solver::Averaged => part.echo = core::mem::replace(owed, update.noise),
                 _ => {}
             }
             part.update = update;
         });
-        (stage.clock, stage.completes) = (next, (!solver.is_heun()).into());
-        Ok(())
+        stage.completes = (!solver.is_heun()).into();
     }
 
     /// The controller's choice, cut short at a snapshot. A step is kept for each one still to come.
     #[inline(always)]
-    fn next_time(
+    fn next_time<const GENERAL: bool>(
         &self,
         stage: &Stage,
+        variation: [f64; 2],
         record: &mut Record,
         &Progress { s, dt, .. }: &Progress,
     ) -> Checked<f64> {
         let (x, adj) = (&stage.parts[0].reading, &stage.parts[1].reading);
-        let mut seen =
-            Observation { s, variation: stage.variation, moved: stage.moved, changed: 0.0 };
+        let mut seen = Observation { s, variation, moved: stage.moved, changed: 0.0 };
         let mut modes = Modes::UNKNOWN;
         if self.controller.is_guarded() {
             let largest = x.largest_change.at_least(adj.largest_change);
@@ -181,7 +220,7 @@ impl Plan<'_> {
         let steps_left = self.steps_within(record.allowance);
         let next =
             self.controller.next_with_modes(&mut record.memory, &seen, &modes, steps_left)?;
-        Ok(match self.stops_after(s) {
+        Ok(match if GENERAL { self.stops_after(s) } else { &[] } {
             [] => next,
             stops @ &[stop, ..] if steps_left as usize <= stops.len() + 1 => stop,
             &[stop, ..] => land(s, next, stop),

@@ -14,9 +14,9 @@ use crate::simd::{MAX_LANES, Real};
 pub(crate) struct Workspace<'a, T> {
     /// The remembered drifts, packed.
     pub previous: Pair<&'a mut [T]>,
-    /// The elements of one slot's remembered drift.
+    /// The elements of one padded graph, and of one slot's remembered drift.
+    pub dense: Pair<usize>,
     pub packed: Pair<usize>,
-    pub draws: &'a mut [T],
     pub records: &'a mut [Record],
     pub progress: &'a mut [Progress],
     pub s: &'a mut [f64],
@@ -24,6 +24,12 @@ pub(crate) struct Workspace<'a, T> {
     /// The slot's graph in the batch.
     pub rows: &'a mut [usize],
     pub running: &'a mut [u8],
+}
+
+/// What one stage at a time works in. It would be a large part of the stack that a run needs.
+pub(crate) struct Scratch<'a, T> {
+    pub stage: &'a mut [Stage],
+    pub draws: &'a mut [T],
 }
 
 /// The elements of one slot's remembered drift, and of the room for draws.
@@ -50,7 +56,7 @@ pub(crate) fn carve<'a, T: Real>(
     options: &Options,
     shape: &Shape,
     mut arena: Arena<'a>,
-) -> (Workspace<'a, T>, Response<'a, T>, &'a mut [Stage]) {
+) -> (Workspace<'a, T>, Response<'a, T>, Scratch<'a, T>) {
     let ((packed, draws), slots, dense) = (packed_lengths(shape), shape.graphs, shape.whole());
     let (previous, draws) =
         (arena.take_pair(packed.map(|length| length * slots)), arena.take(draws));
@@ -62,8 +68,8 @@ pub(crate) fn carve<'a, T: Real>(
     let stage = arena.take(1);
     let workspace = Workspace {
         previous,
+        dense: shape.per_graph(),
         packed,
-        draws,
         records: arena.take(slots),
         progress: arena.take(slots),
         s: arena.take(slots),
@@ -71,5 +77,5 @@ pub(crate) fn carve<'a, T: Real>(
         rows: arena.take(slots),
         running: arena.take(slots),
     };
-    (workspace, response, stage)
+    (workspace, response, Scratch { stage, draws })
 }

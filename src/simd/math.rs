@@ -1,7 +1,8 @@
 //! Elementary functions on vectors, from exactly rounded operations alone.
 //!
 //! The coefficients are minimax or Chebyshev fits, highest power first. The tests hold each
-//! function to the error that its comment states.
+//! function to the error that its comment states. In f64 that is finer than the 32-bit words that
+//! draws are made from.
 
 use core::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
@@ -18,12 +19,24 @@ fn horner<V: Vector, const N: usize>(x: V, coefficients: [f64; N]) -> V {
     sum
 }
 
+/// The same in two chains, of the even and the odd powers, which a processor works on at once.
+#[inline(always)]
+fn paired_horner<V: Vector, const N: usize>(x: V, coefficients: [f64; N]) -> V {
+    let (square, mut sums) = (x * x, [x.constant(coefficients[0]), x.constant(coefficients[1])]);
+    unroll!(k in N => {
+        if k > 1 {
+            sums[k % 2] = sums[k % 2].fma(square, x.constant(coefficients[k]));
+        }
+    });
+    sums[N % 2].fma(x, sums[(N - 1) % 2])
+}
+
 #[inline(always)]
 fn is_single<V: Vector>() -> bool {
     size_of::<V::Elem>() == 4
 }
 
-/// -2 ln(x / 2^`shift`) for a normal x > 0. Relative error: 3e-7 in f32, 1e-11 in f64.
+/// -2 ln(x / 2^`shift`) for a normal x > 0. Relative error: 3e-7 in f32, 1.1e-10 in f64.
 #[inline(always)]
 pub fn minus_two_log<V: Vector>(x: V, shift: f64) -> V {
     // x = 2^e (1 + m), with 1 + m between sqrt(1/2) and sqrt(2).
@@ -37,29 +50,21 @@ pub fn minus_two_log<V: Vector>(x: V, shift: f64) -> V {
     let e = V::with_bits(biased + x.constant(unit).bits()) - x.constant(unit + bias + shift);
     #[rustfmt::skip]
     let quotient = if is_single::<V>() {
-        horner(m, [
+        paired_horner(m, [
             -0.1795906408, 0.2885377056, -0.2976736895, 0.3310357447, -0.3992695385, 0.5000516744,
             -0.6666786659, 0.999999662, -2.0,
         ])
     } else {
-        horner(m, [
-            0.09435518106718763, -0.1817950901890703, 0.18685762903933686, -0.18109011101850012,
-            0.19757939621984108, -0.22205976559572668, 0.25013281406862214, -0.28572732204869256,
-            0.3333298028516325, -0.3999996591825462, 0.5000000409632879, -0.666666669591482,
-            0.9999999998594361, -1.9999999999961737,
+        paired_horner(m, [
+            0.11970087403407706, -0.21467805306141427, 0.21762363348255942, -0.22042289461070572,
+            0.24821178098476235, -0.2857100765487101, 0.3334095803199487, -0.4000022671723217,
+            0.4999986696099471, -0.6666666302984906, 1.0000000066108494, -2.0000000000698464,
         ])
     };
     e.fma(x.constant(-2.0 * LN_2), m * quotient)
 }
 
-/// sin(pi x) / x in f64, as a polynomial in x^2.
-#[rustfmt::skip]
-pub const SINE: [f64; 7] = [
-    0.0004474920849077101, -0.007364005472115722, 0.08214479467064854, -0.5992644339357286,
-    2.550164035906745, -5.167712779987959, 3.141592653589635,
-];
-
-/// (sin(pi x), cos(pi x)) for |x| <= 1/2. Absolute error: 3e-7 in f32, 1e-13 in f64.
+/// (sin(pi x), cos(pi x)) for |x| <= 1/2. Absolute error: 3e-7 in f32, 2.2e-10 in f64.
 #[inline(always)]
 #[rustfmt::skip]
 pub fn sin_cos_pi<V: Vector>(x: V) -> (V, V) {
@@ -69,11 +74,15 @@ pub fn sin_cos_pi<V: Vector>(x: V) -> (V, V) {
         let cos = [0.2200806385, -1.3320938591, 4.0584513408, -4.9347955181, 1.0];
         (x * horner(square, sin), horner(square, cos))
     } else {
-        let cos = [
-            -0.00010093673762780023, 0.0019283090826937293, -0.02580667630543047,
-            0.23533061156693527, -1.335262768072252, 4.05871212640455, -4.934802200544648, 1.0,
+        let sin = [
+            -0.007000500033470303, 0.08203122991838008, -0.5992474048488096, 2.550162794715234,
+            -5.167712741221349, 3.141592653243751,
         ];
-        (x * horner(square, SINE), horner(square, cos))
+        let cos = [
+            -0.024396716486336345, 0.23493755887412582, -1.3352120566491708, 4.058709164340956,
+            -4.934802137228297, 0.999999999780651,
+        ];
+        (x * horner(square, sin), horner(square, cos))
     }
 }
 
@@ -141,7 +150,7 @@ mod tests {
     #[test]
     fn log_sine_and_cosine_keep_their_error_budgets() {
         check_box_muller::<f32>(3e-7, 3e-7);
-        check_box_muller::<f64>(1e-11, 1e-13);
+        check_box_muller::<f64>(1.1e-10, 2.2e-10);
     }
 
     #[cfg(feature = "gdss")]

@@ -6,20 +6,24 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod masked;
+mod cursor;
 pub mod math;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod native;
 mod scalar;
 #[cfg(feature = "gdss")]
 mod strided;
 mod vector;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod wide;
+mod window;
 
+pub use cursor::{Cursor, Span};
 pub use scalar::Portable;
 #[cfg(feature = "gdss")]
 pub use strided::Strided;
 pub use vector::{Isa, MAX_LANES, Real, Vector, cells};
+pub use window::{Rectangle, Window};
 
 use crate::error::Checked;
 
@@ -131,10 +135,12 @@ impl Level {
 ///
 /// Only inlined code is compiled with the instruction set's features, so every function and
 /// closure that touches a vector must be `#[inline(always)]`.
+///
+/// After `wide`, the expression is an option, and the portable case is `None` with no code.
 macro_rules! dispatch {
-    ($level:expr, $isa:ident => $body:expr) => {
+    (@each $level:expr, $isa:ident, $body:expr, $portable:expr) => {
         match $level {
-            $crate::simd::Level::Portable => dispatch!(@ $crate::simd::Portable, $isa, $body),
+            $crate::simd::Level::Portable => $portable,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Level::Avx2(token) => dispatch!(@ token, $isa, $body),
             #[cfg(target_arch = "x86_64")]
@@ -145,6 +151,16 @@ macro_rules! dispatch {
     };
     (@ $token:expr, $isa:ident, $body:expr) => {
         $crate::simd::Isa::enable($token, #[inline(always)] |$isa| $body)
+    };
+    (wide $level:expr, $isa:ident => $body:expr) => {
+        dispatch!(@each $level, $isa, $body, if const { false } {
+            dispatch!(@ $crate::simd::Portable, $isa, $body)
+        } else {
+            None
+        })
+    };
+    ($level:expr, $isa:ident => $body:expr) => {
+        dispatch!(@each $level, $isa, $body, dispatch!(@ $crate::simd::Portable, $isa, $body))
     };
 }
 pub(crate) use dispatch;

@@ -2,7 +2,7 @@
 
 use core::cell::Cell;
 
-use super::{Isa, Real, Vector};
+use super::{Isa, MAX_LANES, Real, Vector};
 
 /// The instruction set of every processor.
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,22 @@ pub struct Portable;
 impl Isa for Portable {
     type F32 = f32;
     type F64 = f64;
+    type ShortF32 = f32;
     const REGISTERS: usize = if cfg!(dvs_cortex_fpu) { 32 } else { 16 };
+
+    #[inline(always)]
+    fn pcg_words(
+        self,
+        start: u64,
+        factors: &[u64; 2 * MAX_LANES],
+        step: u64,
+        visit: impl Fn(usize, u32),
+    ) {
+        for (k, factor) in factors.iter().enumerate() {
+            let state = start.wrapping_add(factor.wrapping_mul(step));
+            visit(k, ((((state >> 18) ^ state) >> 27) as u32).rotate_right((state >> 59) as u32));
+        }
+    }
 
     #[inline(never)]
     fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R {
@@ -49,8 +64,20 @@ fn sqrtf(mut value: f32) -> f32 {
     value
 }
 
+#[cfg(not(target_arch = "x86_64"))]
+use libm::sqrt;
+
+/// `libm`'s is an SSE instruction even among AVX code.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn sqrt(value: f64) -> f64 {
+    use core::arch::x86_64::*;
+    // SAFETY: every x86-64 has SSE2.
+    unsafe { _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(value))) }
+}
+
 macro_rules! scalar {
-    ($float:ty, $bits:ty, $vector:ident, $fma:path, $sqrt:path) => {
+    ($float:ty, $bits:ty, $vector:ident, $short:ident, $fma:path, $sqrt:path) => {
         #[rustfmt::skip]
         impl Vector for $float {
             type Isa = Portable;
@@ -65,14 +92,15 @@ macro_rules! scalar {
             #[inline(always)] fn magnitude(self) -> Self { self.abs() }
             #[inline(always)] fn with_sign_of(self, sign: Self) -> Self { self.copysign(sign) }
             #[inline(always)] fn at_least(self, bound: Self) -> Self { if self > bound { self } else { bound } }
+            #[inline(always)] fn at_least_abs(self, other: Self) -> Self { self.at_least(other.abs()) }
             #[inline(always)] fn at_most(self, bound: Self) -> Self { if self < bound { self } else { bound } }
             #[inline(always)] fn where_negative(self, then: Self) -> Self { if self < 0.0 { then } else { self } }
             #[inline(always)] fn where_nan(self, then: Self, otherwise: Self) -> Self { if self.is_nan() { then } else { otherwise } }
             #[inline(always)] fn largest_lane(self) -> Self { self }
             #[inline(always)] fn sum_by_halves(self) -> Self { self }
             #[inline(always)] fn shuffle_with(self, other: Self) -> (Self, Self) { (self, other) }
-            #[inline(always)] fn load_some(_: Portable, from: &[Self]) -> Self { if let [first, ..] = from { *first } else { 0.0 } }
-            #[inline(always)] fn store_some(self, to: &mut [Self]) { if let [first, ..] = to { *first = self } }
+            #[inline(always)] fn load_some(_: Portable, _: usize, from: &[Self]) -> Self { if let [first, ..] = from { *first } else { 0.0 } }
+            #[inline(always)] fn store_some(self, _: usize, to: &mut [Self]) { if let [first, ..] = to { *first = self } }
             #[inline(always)] fn bits(self) -> $bits { self.to_bits() }
             #[inline(always)] fn with_bits(bits: $bits) -> Self { Self::from_bits(bits) }
 
@@ -90,6 +118,7 @@ macro_rules! scalar {
         #[rustfmt::skip]
         impl Real for $float {
             type Vector<I: Isa> = I::$vector;
+            type Short<I: Isa> = I::$short;
             const ZERO: Self = 0.0;
             const FRACTION_BITS: u32 = Self::MANTISSA_DIGITS - 1;
             const LARGEST: f64 = Self::MAX as f64;
@@ -103,5 +132,5 @@ macro_rules! scalar {
     };
 }
 
-scalar!(f32, u32, F32, fmaf, sqrtf);
-scalar!(f64, u64, F64, libm::fma, libm::sqrt);
+scalar!(f32, u32, F32, ShortF32, fmaf, sqrtf);
+scalar!(f64, u64, F64, F64, libm::fma, sqrt);

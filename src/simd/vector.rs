@@ -14,6 +14,9 @@ pub const MAX_LANES: usize = 16;
 pub trait Isa: Copy {
     type F32: Vector<Isa = Self, Elem = f32>;
     type F64: Vector<Isa = Self, Elem = f64>;
+    /// For short rows. Where an `F32` is a whole cache line this is half of one, and so less often
+    /// straddles two.
+    type ShortF32: Vector<Isa = Self, Elem = f32>;
 
     /// How many vector registers it has.
     const REGISTERS: usize;
@@ -24,8 +27,24 @@ pub trait Isa: Copy {
         Self::F32::LANES > 1
     }
 
+    /// For each k, visits the word that PCG32 makes of the state `start + factors[k] * step`.
+    fn pcg_words(
+        self,
+        start: u64,
+        factors: &[u64; 2 * MAX_LANES],
+        step: u64,
+        visit: impl Fn(usize, u32),
+    );
+
     /// Runs `body` in a function compiled for this instruction set.
     fn enable<R>(self, body: impl FnOnce(Self) -> R) -> R;
+
+    /// Runs `body` inline, but in a debug build gives it a stack frame of its own. Such a build
+    /// keeps every temporary apart, so several inlined loops would take megabytes.
+    #[inline(always)]
+    fn scope<R>(self, body: impl FnOnce(Self) -> R) -> R {
+        if const { cfg!(debug_assertions) } { self.enable(body) } else { body(self) }
+    }
 }
 
 /// A native vector of floats. Its width divides [`MAX_LANES`].
@@ -50,10 +69,10 @@ pub trait Vector:
     fn load(isa: Self::Isa, from: &[Cell<Self::Elem>]) -> Option<Self>;
     fn store(self, to: &[Cell<Self::Elem>]) -> Option<()>;
 
-    /// Up to `LANES` values, and zeros after them.
-    fn load_some(isa: Self::Isa, from: &[Self::Elem]) -> Self;
-    /// As many lanes as there is room for.
-    fn store_some(self, to: &mut [Self::Elem]);
+    /// Zeros, with as many values as fit from lane `skip` on.
+    fn load_some(isa: Self::Isa, skip: usize, from: &[Self::Elem]) -> Self;
+    /// As many lanes from `skip` on as there is room for.
+    fn store_some(self, skip: usize, to: &mut [Self::Elem]);
 
     /// `self * factor + term`, rounded once.
     fn fma(self, factor: Self, term: Self) -> Self;
@@ -62,6 +81,8 @@ pub trait Vector:
     fn with_sign_of(self, sign: Self) -> Self;
     /// The larger of the two. What NaN or two zeros give depends on the instruction set.
     fn at_least(self, bound: Self) -> Self;
+    /// The larger of `self`, which is not negative, and |`other`|. NaN is as in `at_least`.
+    fn at_least_abs(self, other: Self) -> Self;
     /// The smaller of the two. What NaN or two zeros give depends on the instruction set.
     fn at_most(self, bound: Self) -> Self;
     /// `then` where `self` is below zero, and `self` elsewhere.
@@ -88,6 +109,8 @@ pub trait Vector:
 pub trait Real: Vector<Isa = Portable, Elem = Self> + bytemuck::Pod + PartialOrd + Debug {
     #[doc(hidden)]
     type Vector<I: Isa>: Vector<Isa = I, Elem = Self>;
+    #[doc(hidden)]
+    type Short<I: Isa>: Vector<Isa = I, Elem = Self>;
     #[doc(hidden)]
     const ZERO: Self;
     /// The stored bits of the significand.

@@ -5,6 +5,6 @@ use crate::kernel::Update;
 
 #[inline]
 pub fn update(step: &Step) -> Update {
-    let noise = libm::sqrt(step.noise(step.at.diffusion * step.dt));
+    let noise = crate::simd::Vector::root(step.noise(step.at.diffusion * step.dt));
     Update { change: step.at.drift.times(step.dt), previous: 0.0, noise }
 }

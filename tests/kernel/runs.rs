@@ -1,8 +1,8 @@
 //! What can be done with a run: watch, edit, pause, extend, save and hold.
 
 use dvs::{
-    Arrays, Control, Error, Length, Options, Pair, Prediction, Process, Progress, Sampler, Shape,
-    Solver,
+    Answer, Arrays, Control, Error, Length, Options, Pair, Prediction, Process, Progress, Sampler,
+    Shape, Solver,
 };
 
 use crate::common::{
@@ -67,17 +67,30 @@ fn a_run_resumed_at_any_stage_has_the_same_bits() {
     }
 }
 
-/// Later versions must open this file, and go on from it in the same way.
+/// Later versions must open this file whole, and go on from it. It stops before Heun's second stage.
 #[test]
 fn a_saved_run_of_format_1_goes_on() {
     let options = Options { solver: Solver::Heun, seed: 7, ..uniform(10, drift(0.5)) };
-    let mut unbroken = start(&options);
-    unbroken.run(&options, model()).unwrap();
-    let found = resumed(include_bytes!("../fixtures/run-1.bin"), &options).unwrap();
-    // The model here uses the system's cos and tanh, whose last digit may differ.
-    (0..3)
-        .flat_map(|graph| found.graph(graph).into_iter().zip(unbroken.graph(graph)))
-        .for_each(|(a, b)| assert_close(a, b, 1e-12));
+    let file = include_bytes!("../fixtures/run-1.bin");
+    let first_drift =
+        file[48 + 3 * (104 + 80)..].as_chunks().0.iter().map(|word| f64::from_le_bytes(*word));
+    let finished = start(&options).with_sampler(&options, |sampler, arrays| {
+        sampler.restore(arrays.state.reborrow(), file)?;
+        let mut again = vec![0; sampler.save_size()];
+        sampler.save(arrays.state.view(), &mut again)?;
+        assert_eq!(again, file);
+
+        // With f2 = 0 and dt = 0.1, that stage takes f1 dt / 2 off the trial state.
+        let (trial, zeros) = (arrays.state.x[..10].to_vec(), [0.0; 75]);
+        sampler.advance(arrays, &Answer::new(Pair { x: &zeros[..30], adj: &zeros }))?;
+        for ((found, trial), f1) in arrays.state.x.iter().zip(trial).zip(first_drift) {
+            assert!(f1 != 0.0);
+            assert_close(*found, trial - 0.05 * f1, 1e-14);
+        }
+        sampler.run(arrays, &mut model())?;
+        Ok(sampler.progress().iter().map(|own| (own.s, own.evaluations)).collect())
+    });
+    assert_eq!(finished, Ok(vec![(1.0, 20); 3]));
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! The passes on a small part, compiled into their caller's code.
+//!
+//! Here the general loops would spend more on dispatch and set-up than on the elements. These take
+//! no extras and at most a chunk of draws, and give the same bits.
+
+use super::layout::{Stretch, page_ahead};
+use super::{Layout, Move, Part, Query, Reading};
+use crate::simd::{Cursor, Isa, Real, Vector};
+
+/// Compiles `body` for each kind of small layout, with a `zero` of the vector that suits it.
+macro_rules! whole {
+    ($layout:expr, $isa:ident, $ahead:expr, ($zero:ident, $stretch:ident, $rows:ident) => $body:expr) => {
+        match $layout {
+            Layout::Run(len) => {
+                whole!(@ Vector, false, Cursor::run(len), $isa, $ahead, $zero, $stretch, $rows, $body)
+            }
+            Layout::Triangle { n, stride }
+                if const { T::Short::<I>::LANES < T::Vector::<I>::LANES }
+                    && n <= T::Short::<I>::LANES + 1 =>
+            {
+                whole!(@ Short, true, Cursor::triangle(n, stride), $isa, $ahead, $zero, $stretch, $rows, $body)
+            }
+            Layout::Triangle { n, stride } => {
+                whole!(@ Vector, true, Cursor::triangle(n, stride), $isa, $ahead, $zero, $stretch, $rows, $body)
+            }
+            Layout::Square { .. } => None,
+        }
+    };
+    (@ $vector:ident, $is_rows:literal, $cursor:expr, $isa:ident, $ahead:expr, $zero:ident, $stretch:ident, $rows:ident, $body:expr) => {{
+        const $rows: bool = $is_rows;
+        let ($zero, mut cursor) = (T::$vector::<I>::splat($isa, T::ZERO), $cursor);
+        let $stretch = Stretch { count: cursor.left(), cursor: &mut cursor, ahead: $ahead };
+        $body
+    }};
+}
+
+impl<T: Real> Part<'_, T> {
+    /// Whether it is one run, or a triangle with one vector a row.
+    #[inline(always)]
+    pub fn is_small<I: Isa>(&self) -> bool {
+        match self.layout {
+            Layout::Run(_) => true,
+            Layout::Square { .. } => false,
+            Layout::Triangle { n, .. } => n <= T::Vector::<I>::LANES + 1,
+        }
+    }
+
+    /// Like [`read`](Self::read), for a query with no score. It fetches the graphs that follow.
+    #[inline(always)]
+    pub fn read_small<I: Isa>(
+        &self,
+        isa: I,
+        z: &[T],
+        query: &Query,
+        reading: &mut Reading,
+    ) -> Option<()> {
+        whole!(self.layout, isa, page_ahead::<T>(), (zero, stretch, ROWS) => {
+            self.add_sums::<_, true, ROWS>(zero, stretch, [z, &[]], query, reading)
+        })
+    }
+
+    /// Like [`write`](Self::write), for a [plain](Move::is_plain) move.
+    #[inline(always)]
+    pub fn write_small<I: Isa>(
+        &mut self,
+        isa: I,
+        z: &mut [T],
+        step: &Move,
+        draws: &[T],
+    ) -> Option<f64> {
+        whole!(self.layout, isa, None, (zero, stretch, ROWS) => {
+            let moved = self.advance::<_, true, ROWS>(zero, stretch, z, step, draws)?;
+            Some(moved.largest_lane().to_f64())
+        })
+    }
+}
