@@ -1,8 +1,8 @@
 //! One channel's attention: the mean of tanh(Q K^T) over the heads and both orders of a pair.
 
 use super::sizes::EdgeUpdate;
-use super::tile::{Cells, Columns, Tile, load, repeat, vectors};
-use crate::simd::math::tanh_ratio;
+use super::tile::{Cells, Columns, Tile, for_distances, load, repeat};
+use crate::simd::math::{TANH_SCALE, tanh_ratio};
 use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 
 /// `query_key` holds Q's columns and then K's, with room to repeat them.
@@ -10,18 +10,9 @@ use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 pub fn attend(tile: &Tile, sizes: &EdgeUpdate, query_key: Columns, to: Cells) -> Option<()> {
     dispatch!(tile.level, isa => {
         repeat(isa, tile, query_key, 2 * sizes.width, tile.nodes / 2)?;
-        // One vector of near ends meets all its far ends while it is in the first cache. A last
-        // vector's spare lanes spill into the next distance's first rows, so those come later.
-        for row in vectors(isa, tile.node_rows()).rev() {
-            let (mut d, reach) = (1, tile.reach(row));
-            while d <= reach {
-                d += match reach - d {
-                    3.. => distances::<_, 4>(isa, tile, sizes, query_key, [row, d], to),
-                    1.. => distances::<_, 2>(isa, tile, sizes, query_key, [row, d], to),
-                    0 => distances::<_, 1>(isa, tile, sizes, query_key, [row, d], to),
-                }?;
-            }
-        }
+        for_distances!(isa, tile, (row, d, COUNT) => {
+            distances::<_, COUNT>(isa, tile, sizes, query_key, [row, d], to)
+        });
         Some(())
     })
 }
@@ -35,7 +26,7 @@ fn distances<I: Isa, const COUNT: usize>(
     query: Columns,
     [row, d]: [usize; 2],
     to: Cells,
-) -> Option<usize> {
+) -> Option<()> {
     let (lanes, zero, key) = (I::F32::LANES, I::F32::splat(isa, 0.0), query.from(width, 0)?);
     let (far, span) = (row + d * tile.graphs, Strided::<()>::span(tile.graphs, COUNT, lanes)?);
     let (near_query, far_query) =
@@ -60,11 +51,10 @@ fn distances<I: Isa, const COUNT: usize>(
             left = head;
         }
     }
-    let mean = I::F32::splat(isa, head as f32 / (2 * width) as f32);
-    let to =
-        Strided::new(to.get((d - 1) * tile.node_rows() + row..)?, tile.node_rows(), COUNT, lanes)?;
+    let mean = I::F32::splat(isa, TANH_SCALE as f32 * head as f32 / (2 * width) as f32);
+    let to = tile.pairs_at(isa, to, [row, d], COUNT)?;
     unroll!(k in COUNT => {
         (total[k] * mean).store(to.get(k)?)?;
     });
-    Some(COUNT)
+    Some(())
 }

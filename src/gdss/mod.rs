@@ -20,10 +20,11 @@
 mod attention;
 mod dense;
 mod file;
-mod graph;
 mod header;
 mod method;
+mod mix;
 mod network;
+mod powers;
 mod sample;
 mod sizes;
 mod stack;

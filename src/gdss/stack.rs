@@ -2,7 +2,8 @@
 
 use super::attention::attend;
 use super::dense::{Activation, Weights};
-use super::graph::{Mixer, powers, powers_scratch};
+use super::mix::{mix, mix_scratch};
+use super::powers::{powers, powers_scratch};
 use super::sizes::{Layer, Mlp, Sizes};
 use super::tile::{Cells, Columns, Tile, repeat};
 use crate::pair::{Pair, Side};
@@ -38,7 +39,11 @@ fn needs(sizes: &Sizes, tile: &Tile) -> [u64; 3] {
         let node_scratch = layer.nodes.map_or(0, |mlp| mlp.scratch(tile.node_rows()));
         let mixed = (layer.channels * layer.inputs) as u64 * tile.narrow() as u64;
         scratch = scratch.max(
-            mixed + Mixer::scratch(tile).max(query_key).max(node_scratch).max(pair_scratch) as u64,
+            mixed
+                + mix_scratch(tile, layer.channels)
+                    .max(query_key)
+                    .max(node_scratch)
+                    .max(pair_scratch) as u64,
         );
     }
     [
@@ -116,15 +121,10 @@ impl<'a> Buffers<'a> {
         let (level, rows) = (tile.level, tile.node_rows());
         let mixed = Columns::take(&mut free, layer.channels * layer.inputs, tile.narrow())?;
         dispatch!(level, isa => repeat(isa, tile, x, layer.inputs, tile.nodes - 1))?;
-        for channel in 0..layer.channels {
-            let own = mixed.from(channel * layer.inputs, 0)?;
-            Mixer::new(tile, channels.column(channel)?, &mut { free })?.apply(
-                tile,
-                x,
-                layer.inputs,
-                own,
-            )?;
-            if let Some(edges) = &layer.edges {
+        mix(tile, (channels, layer.channels), (x, layer.inputs), mixed, free)?;
+        if let Some(edges) = &layer.edges {
+            for channel in 0..layer.channels {
+                let own = mixed.from(channel * layer.inputs, 0)?;
                 let query_key = Columns { cells: free, stride: tile.wide() };
                 Mlp::affine(layer.inputs, 2 * edges.width).apply(
                     level,

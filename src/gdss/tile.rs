@@ -37,7 +37,12 @@ impl Tile {
         stride(self.node_rows())
     }
 
-    /// The stride of node columns that are.
+    /// The same, with room for a vector from any row on.
+    pub fn loose(&self) -> usize {
+        stride(self.node_rows() + MAX_LANES - 1)
+    }
+
+    /// The stride of node columns that are repeated.
     pub fn wide(&self) -> usize {
         stride(2 * self.node_rows() + MAX_LANES - 2)
     }
@@ -50,6 +55,19 @@ impl Tile {
     /// The largest distance that has a pair at this node row.
     pub fn reach(&self, row: usize) -> usize {
         (self.nodes - usize::from(2 * row >= self.node_rows()).min(self.nodes)) / 2
+    }
+
+    /// In a channel, the vectors of `count` distances from `d` on, at one node row.
+    #[inline(always)]
+    pub fn pairs_at<'a, I: Isa>(
+        &self,
+        _: I,
+        channel: Cells<'a>,
+        [row, d]: [usize; 2],
+        count: usize,
+    ) -> Option<Strided<'a, Cell<f32>>> {
+        let rows = self.node_rows();
+        Strided::new(channel.get((d - 1) * rows + row..)?, rows, count, I::F32::LANES)
     }
 
     /// For each distance d: (d, its first pair row, its rows). With an even n the last distance
@@ -151,10 +169,71 @@ pub fn repeat<I: Isa>(
     count: usize,
     nodes: usize,
 ) -> Option<()> {
-    let rows = tile.node_rows();
-    for k in 0..count {
-        let column = columns.column(k)?;
-        copy(isa, column, column.get(rows..)?, nodes * tile.graphs)?;
+    for row in vectors(isa, nodes * tile.graphs) {
+        let from = columns.windows(count, row, I::F32::LANES)?;
+        let to = columns.windows(count, tile.node_rows() + row, I::F32::LANES)?;
+        for k in 0..count {
+            load(isa, from.get(k)?, 0)?.store(to.get(k)?)?;
+        }
     }
     Some(())
 }
+
+/// Spreads a channel into n columns: column k holds entry (i, i + k mod n) for each node i.
+/// Column 0, the diagonal, is left alone.
+#[inline(always)]
+pub fn spread<I: Isa>(isa: I, tile: &Tile, channel: Cells, matrix: Columns) -> Option<()> {
+    let all = tile.node_rows();
+    for (d, first, rows) in tile.distances() {
+        let (pairs, shift) = (channel.get(first..)?, d * tile.graphs);
+        copy(isa, pairs, matrix.column(d)?, rows)?;
+        // Seen from its far end, the same pair is n - d away.
+        let back = matrix.column(tile.nodes - d)?;
+        if rows == all {
+            copy(isa, pairs.get(all - shift..)?, back, shift)?;
+        }
+        copy(isa, pairs, back.get(shift..)?, all - shift)?;
+    }
+    Some(())
+}
+
+#[inline(always)]
+pub fn fill<I: Isa>(isa: I, column: Cells, rows: usize, value: f64) -> Option<()> {
+    map(
+        isa,
+        column,
+        column,
+        rows,
+        #[inline(always)]
+        |any| any.constant(value),
+    )
+}
+
+/// Runs the block on each vector of rows and each few distances `d..d + COUNT` that it reaches.
+///
+/// One vector of near ends meets all its far ends while it is in the first cache. A last vector's
+/// spare lanes spill into the next distance's first rows, so those come later.
+macro_rules! for_distances {
+    ($isa:ident, $tile:ident, ($row:ident, $d:ident, $count:ident) => $body:expr) => {
+        for $row in $crate::gdss::tile::vectors($isa, $tile.node_rows()).rev() {
+            let (mut $d, reach) = (1, $tile.reach($row));
+            while $d <= reach {
+                $d += match reach - $d {
+                    3.. => {
+                        const $count: usize = 4;
+                        $body.and(Some($count))
+                    }
+                    1.. => {
+                        const $count: usize = 2;
+                        $body.and(Some($count))
+                    }
+                    0 => {
+                        const $count: usize = 1;
+                        $body.and(Some($count))
+                    }
+                }?;
+            }
+        }
+    };
+}
+pub(super) use for_distances;

@@ -105,22 +105,32 @@ pub fn elu<V: Vector<Elem = f32>>(x: V) -> V {
     x.where_negative(power.fma(V::with_bits(rounded.bits() << 23), x.constant(-1.0)))
 }
 
-/// tanh(x) as a numerator and a denominator, so that a sum can share one division.
-/// Absolute error: 2e-6.
+/// x^3 + a x^2 + b x + c. Its first step is an addition, which leaves the multipliers free.
+#[cfg(feature = "gdss")]
+#[inline(always)]
+fn monic_cubic<V: Vector>(x: V, [a, b, c]: [f64; 3]) -> V {
+    (x + x.constant(a)).fma(x, x.constant(b)).fma(x, x.constant(c))
+}
+
+#[cfg(feature = "gdss")]
+pub const TANH_SCALE: f64 = 0.02774652157;
+
+/// tanh(x) / `TANH_SCALE` as a numerator and a denominator, so that a sum can share one division.
+/// Absolute error in tanh: 2e-6.
 #[cfg(feature = "gdss")]
 #[inline(always)]
 pub fn tanh_ratio<V: Vector<Elem = f32>>(x: V) -> (V, V) {
     let x = x.constant(7.0).at_most(x.constant(-7.0).at_least(x));
     let square = x * x;
-    let numerator = horner(square, [3.993744485e-6, 0.002292675432, 0.1232170612, 1.0]);
-    (x * numerator, horner(square, [0.0001439367625, 0.02114988305, 0.456543684, 1.0]))
+    let numerator = monic_cubic(square, [574.0666286, 30852.51489, 250391.5821]);
+    (x * numerator, monic_cubic(square, [146.9387159, 3171.835159, 6947.495432]))
 }
 
 #[cfg(feature = "gdss")]
 #[inline(always)]
 pub fn tanh<V: Vector<Elem = f32>>(x: V) -> V {
     let (numerator, denominator) = tanh_ratio(x);
-    numerator / denominator
+    numerator * x.constant(TANH_SCALE) / denominator
 }
 
 #[cfg(test)]

@@ -21,6 +21,12 @@ pub trait Isa: Copy {
     /// How many vector registers it has.
     const REGISTERS: usize;
 
+    /// The lanes of an `F32`.
+    #[inline(always)]
+    fn lanes(self) -> usize {
+        Self::F32::LANES
+    }
+
     /// Whether its vectors have more than one lane.
     #[inline(always)]
     fn is_wide(self) -> bool {
