@@ -142,7 +142,7 @@ class Graphs:
         """One value for each part that is present: a pair for two, and a bare value for one."""
         if len(self.present) == 1:
             return (values,)
-        if not isinstance(values, tuple | list) or len(values) != 2:
+        if not isinstance(values, (tuple, list)) or len(values) != 2:
             raise Error(f"{name}: must be a pair, for X and A")
         return values
 

@@ -1,7 +1,7 @@
 """Runs with a Python drift, by reverse communication, so that no exception has to cross C."""
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn, Unpack
 
 import numpy as np
@@ -111,7 +111,7 @@ class Sampler:
 
         self._running, self._error = ctypes.c_int32(), _abi.dvs_error()
         self._advance = getattr(library, graphs.function("sampler_advance"))
-        self._flags = (ctypes.addressof(self._running), ctypes.addressof(self._error))
+        self._flag, self._fault = ctypes.byref(self._running), ctypes.byref(self._error)
         request = self._request()
         self._s = _view(request.s, (graphs.count,), np.float64, workspace)
         self._active = _view(request.running, (graphs.count,), np.bool_, workspace)
@@ -120,13 +120,14 @@ class Sampler:
             for name, part, g in zip(("x", "adj"), graphs.parts, schedules, strict=True)
             if part is not None
         ]
-        self._outs = [
+        outs = [
             (
                 name == "adj",
                 _view(getattr(request, f"out_{name}"), part.shape, part.dtype, workspace),
             )
             for name, part, _ in sides
         ]
+        self._outs = [(k, side, out, out.shape, out.dtype) for k, (side, out) in enumerate(outs)]
         self._noises = [
             _view(getattr(request, f"noise_{name}"), part.shape, part.dtype, workspace)
             for name, part, _ in sides
@@ -200,27 +201,23 @@ class Sampler:
                 self._graphs.split("noise", self._noise(self.s)), self._noises, strict=True
             ):
                 buffer[...] = matching("noise", drawn, buffer)
+        values = self._graphs.split("the drift's output", out)
         pointers: list[int | None] = [None, None]
-        for value, (side, buffer) in zip(
-            self._graphs.split("the drift's output", out), self._outs, strict=False
-        ):
-            if (
-                type(value) is not np.ndarray
-                or value.shape != buffer.shape
-                or value.dtype != buffer.dtype
-            ):
+        for position, side, buffer, shape, dtype in self._outs:
+            value = values[position]
+            if type(value) is not np.ndarray or value.shape != shape or value.dtype is not dtype:
                 buffer[...] = matching("the drift's output", value, buffer)
             elif value.size > COPY_LIMIT and self._can_borrow(value):
                 pointers[side] = value.ctypes.data
             else:
                 buffer[...] = value
-        self._take(pointers)
+        if self._advance(self._handle, pointers[0], pointers[1], self._flag, self._fault):
+            self._fail()
 
-    def _take(self, pointers: Sequence[int | None]) -> None:
-        if self._advance(self._handle, *pointers, *self._flags):
-            error = exception(self._error)
-            error.result = self.result()
-            raise error
+    def _fail(self) -> NoReturn:
+        error = exception(self._error)
+        error.result = self.result()
+        raise error
 
     def _can_borrow(self, value: Array) -> bool:
         own = (
@@ -247,7 +244,9 @@ class Sampler:
                 self._graphs.call("sampler_check_edit", self._handle)
                 if pauses:
                     return self.result()
-        self._take((None, None))  # with nothing left to run, this only reports a failure
+        # With nothing left to run, this only reports a failure.
+        if self._advance(self._handle, None, None, self._flag, self._fault):
+            self._fail()
         return self.result()
 
     def result(self) -> Result:
