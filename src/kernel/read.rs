@@ -137,8 +137,10 @@ impl<T: Real> Part<'_, T> {
                 let f = drift.apply(z, out);
                 let change = f - previous;
                 changes.add(span.vector, change);
-                drifts.add(span.vector, f);
-                largest_change = largest_change.at_least_abs(change);
+                if query.stiffness {
+                    drifts.add(span.vector, f);
+                    largest_change = largest_change.at_least_abs(change);
+                }
                 size = size.at_least(z.magnitude().at_least_abs(out).at_least_abs(previous));
                 if !extras.factors.is_empty() {
                     let factor = span.dense.load(zero, extras.factors)?;

@@ -20,6 +20,9 @@ use crate::simd::{Isa, Real, Vector, dispatch};
 
 /// The most graphs in a wave.
 const GRAPHS: usize = 8;
+/// A state of more bytes than this is taken to be out of the caches. The phases break up the
+/// pattern that the processor would follow, so each wave fetches the next while it draws.
+const CACHED: usize = 4 << 20;
 
 /// One graph of a wave.
 struct Member<'a, T> {
@@ -82,6 +85,7 @@ impl<T: Real> Machine<'_, T> {
                 .push(Member { place, stage, draws, onward: None, moved: 0.0, failed: false })
                 .ok()?;
         }
+        let streams = size_of_val(arrays.state.x) + size_of_val(arrays.state.adj) > CACHED;
         while next < count {
             let mut taken = 0;
             while next < count
@@ -99,7 +103,12 @@ impl<T: Real> Machine<'_, T> {
             for_sides!(side in self.plan.shape => {
                 phase!(self, isa, own in wave => self.read_member(isa, side, own, arrays, answer));
             });
-            phase!(self, isa, own in wave => self.choose_member(isa, own));
+            phase!(self, isa, own in wave => {
+                if streams {
+                    self.fetch(own.place.slot + GRAPHS, arrays, answer);
+                }
+                self.choose_member(isa, own)
+            });
             phase!(self, isa, own in wave => self.settle_member(own, arrays));
             for_sides!(side in self.plan.shape => {
                 phase!(self, isa, own in wave => self.write_member(isa, side, own, arrays, answer));
@@ -131,6 +140,17 @@ impl<T: Real> Machine<'_, T> {
             }
         }?;
         Some(if own.is_finite() { Ok(()) } else { Err((Status::NotFinite, place.slot)) })
+    }
+
+    /// Asks for a graph's memory, if the slot has one.
+    #[inline(always)]
+    fn fetch(&mut self, slot: usize, arrays: &mut Arrays<T>, answer: &Answer<T>) {
+        let Some(place) = self.place(slot) else { return };
+        for_sides!(side in self.plan.shape => {
+            if let Some((part, z)) = self.part((side, &place), arrays.state[side], answer.out[side]) {
+                part.fetch(z);
+            }
+        });
     }
 
     /// The draws that will most likely be wanted fill the wait for the controller.
