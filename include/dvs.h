@@ -17,7 +17,7 @@
 // A compile-time bound on dvs_workspace_size, for `real` float or double and no given noise. With
 // no adjacency, pass 0 for `has_adj`.
 #define DVS_WORKSPACE_BOUND(real, graphs, nodes, features, has_adj)                      \
-  (1144 + 96 * sizeof(size_t) + 225 * (size_t)(graphs) +                                  \
+  (1128 + 96 * sizeof(size_t) + 225 * (size_t)(graphs) +                                  \
    sizeof(real) * (DVS_PART_BOUND((size_t)(graphs), (size_t)(nodes) * (features)) +      \
                    DVS_PART_BOUND((size_t)(graphs), (size_t)(nodes) * (nodes) * (has_adj))))
 #define DVS_PART_BOUND(graphs, length) \

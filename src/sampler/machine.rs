@@ -129,6 +129,7 @@ impl<T: Real> Machine<'_, T> {
         if let failure @ Err(_) = self.choose::<GENERAL>(lead, stage)? {
             return Some(failure);
         }
+        let before = self.slots.progress.get(lead)?.s;
         if let failure @ Err(_) = self.settle::<GENERAL>(lead, arrays, stage)? {
             return Some(failure);
         }
@@ -136,7 +137,7 @@ impl<T: Real> Machine<'_, T> {
             if GENERAL && slot != lead {
                 self.follow(lead, slot)?;
             }
-            self.write::<GENERAL>(slot, arrays, answer, stage, scratch.draws)?;
+            self.write::<GENERAL>(slot, (arrays, answer), (stage, before), scratch.draws)?;
         }
         Some(Ok(()))
     }
@@ -150,14 +151,13 @@ impl<T: Real> Machine<'_, T> {
         Some(())
     }
 
-    /// Moves one graph through a stage.
+    /// Moves one graph through a stage of the step that began at `before`.
     #[inline(always)]
     fn write<const GENERAL: bool>(
         &mut self,
         slot: usize,
-        arrays: &mut Arrays<T>,
-        answer: &Answer<T>,
-        stage: &Stage,
+        (arrays, answer): (&mut Arrays<T>, &Answer<T>),
+        (stage, before): (&Stage, f64),
         room: &mut [T],
     ) -> Option<()> {
         let (options, &Record { stream, earlier, .. }) =
@@ -180,7 +180,7 @@ impl<T: Real> Machine<'_, T> {
         if GENERAL && stage.completes == 1 && arrays.records() {
             let reached = if record.stage == Record::FINISHED { f64::INFINITY } else { progress.s };
             let row = *self.slots.rows.get(slot)?;
-            arrays.record(&self.batch, options, row, progress, stage.before..reached);
+            arrays.record(&self.batch, options, row, progress, before..reached);
         }
         self.close(slot, stage, moved, onward)
     }

@@ -84,7 +84,6 @@ impl<T: Real> Machine<'_, T> {
                 return Some(Err((Status::Overflow, lead)));
             }
         });
-        stage.before = progress.s;
         self.plan.commit(stage, record, progress);
         Some(Ok(()))
     }

@@ -32,15 +32,12 @@ pub(crate) struct Stage {
     pub clock: f64,
     /// The predictor's V of X and of A.
     pub variation: [f64; 2],
-    /// 1 if it is a predictor, whose drift is remembered.
-    pub predicts: u32,
-    /// 1 if it is the last of its step.
-    pub completes: u32,
-    /// The time at which its step began.
-    pub before: f64,
     /// The evaluations that its step has had before it.
     pub number: u32,
-    padding: u32,
+    /// 1 if it is a predictor, whose drift is remembered.
+    pub predicts: u16,
+    /// 1 if it is the last of its step.
+    pub completes: u16,
 }
 
 /// One stage of X or of A.
@@ -231,7 +228,7 @@ impl Plan<'_> {
     #[inline(always)]
     pub(super) fn commit(&self, stage: &Stage, record: &mut Record, progress: &mut Progress) {
         (record.stage, record.clock) = (record.stage + 1, stage.clock);
-        (progress.variation, progress.stepped) = (stage.variation, stage.completes);
+        (progress.variation, progress.stepped) = (stage.variation, stage.completes.into());
         progress.evaluations = progress.evaluations.saturating_add(1);
         if stage.completes == 0 {
             return;
