@@ -1,7 +1,7 @@
 //! The kernel's passes on single graphs of a batch, for calls that have no workspace.
 
 use crate::batch::Batch;
-use crate::error::{INTERNAL, NOT_FINITE, Result};
+use crate::error::{INTERNAL, NOT_FINITE, OVERFLOW, Result};
 use crate::kernel::{CHUNK, Draws, Extras, Move, Part, Query, Reading, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side};
@@ -46,6 +46,9 @@ impl<'a, T: Real> Passes<'a, T> {
         query: &Query,
         stream: &mut Stream,
     ) -> Result<Reading> {
+        if !query.fits::<T>() {
+            return Err(OVERFLOW.in_graph(graph));
+        }
         let z = self.batch.block(z, side, graph);
         let extras = Extras { noise: self.batch.block(noise, side, graph), ..Extras::NONE };
         let mut reading = Reading::default();

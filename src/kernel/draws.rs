@@ -1,11 +1,18 @@
 //! A graph's Gaussian draws, made a chunk at a time.
 
 use crate::noise::Stream;
-use crate::pair::{Pair, Side};
+use crate::pair::Pair;
 use crate::simd::{Level, Real};
 
-/// Draws made at a time. Sums are split at multiples of it, so their bits depend on it.
+/// Draws made at a time. Bits depend on it: sums are split at its multiples, and A's draws follow
+/// X's with no gap only if both fit.
 pub const CHUNK: usize = 256;
+
+/// Whether parts with this many free elements fit one chunk together.
+#[inline(always)]
+pub fn fits_chunk(lengths: Pair<usize>) -> bool {
+    lengths.x + lengths.adj <= CHUNK
+}
 
 /// A stream, and room for its next draws.
 pub struct Draws<'a, T> {
@@ -33,7 +40,7 @@ impl<'a, T: Real> Draws<'a, T> {
     #[inline(always)]
     pub fn prepare(&mut self, level: Level, lengths: Pair<usize>) {
         let count = lengths.x + lengths.adj;
-        if count <= CHUNK {
+        if fits_chunk(lengths) {
             (self.stream, self.ready) =
                 (self.stream.after_blocks_on(level, count, self.room), Some(0));
         }
@@ -41,8 +48,8 @@ impl<'a, T: Real> Draws<'a, T> {
 
     /// Goes to a part's own draws, if they have been prepared.
     #[inline(always)]
-    pub fn turn_to(&mut self, side: Side, lengths: Pair<usize>) {
-        self.ready = self.ready.map(|_| if side == Side::X { 0 } else { lengths.x });
+    pub fn turn_to(&mut self, first: usize) {
+        self.ready = self.ready.and(Some(first));
     }
 
     /// The next `count` draws, up to a chunk. The rest of their last block is passed over.

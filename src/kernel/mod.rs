@@ -13,7 +13,7 @@ mod small;
 mod update;
 mod write;
 
-pub use draws::{CHUNK, Draws};
+pub use draws::{CHUNK, Draws, fits_chunk};
 pub use layout::Layout;
 pub use mirror::is_symmetric;
 pub use part::{Extras, Part};

@@ -22,6 +22,14 @@ pub struct Query {
     pub score: Option<(Affine, f64)>,
 }
 
+impl Query {
+    /// Whether `T` can hold its factors. If not, idle lanes would make NaN of them.
+    #[inline]
+    pub fn fits<T: Real>(&self) -> bool {
+        self.drift.gain() + self.score.map_or(0.0, |(map, _)| map.gain()) < T::LARGEST
+    }
+}
+
 /// Sums over a whole part. An undirected edge counts twice, and a held element not at all.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -132,7 +140,8 @@ impl<T: Real> Part<'_, T> {
                 if !extras.held.is_empty() {
                     let held = span.dense.load(zero, extras.held)?;
                     (z, out) = (held.where_nan(z, zero), held.where_nan(out, zero));
-                    w = held.where_nan(w, zero);
+                    // The write pass uses a held element's draw, so a bad one must still show.
+                    w = held.where_nan(w, w * w * zero);
                 }
                 let f = drift.apply(z, out);
                 let change = f - previous;

@@ -10,6 +10,13 @@ use super::update::Splat;
 use super::{CHUNK, Draws, Layout, Move, Part};
 use crate::simd::{Isa, MAX_LANES, Real, Span, Vector, Window, dispatch};
 
+/// `factor != 0.0`. The compiler repeats the test at each element, and a microcontroller would do
+/// that one in software.
+#[inline(always)]
+fn is_used(factor: f64) -> bool {
+    factor.to_bits() << 1 != 0
+}
+
 impl<T: Real> Part<'_, T> {
     /// Applies a move to `z`, and returns the most that an element moved.
     #[cfg_attr(target_os = "none", inline(always))]
@@ -48,7 +55,7 @@ impl<T: Real> Part<'_, T> {
 
     #[inline(always)]
     fn is_noisy<const PLAIN: bool>(&self, step: &Move) -> bool {
-        PLAIN || step.update.noise != 0.0 || !self.extras::<PLAIN>().held.is_empty()
+        PLAIN || is_used(step.update.noise) || !self.extras::<PLAIN>().held.is_empty()
     }
 
     /// Returns `moved`, raised to the most that each lane did. With `ROWS`, the stretch is a whole
@@ -74,7 +81,8 @@ impl<T: Real> Part<'_, T> {
             ),
             false => (z, self.out, &mut *self.previous, draws),
         };
-        let (recalls, remembers) = (!PLAIN && update.previous != 0.0, PLAIN || remember.is_some());
+        let (recalls, remembers) =
+            (!PLAIN && is_used(update.previous), PLAIN || remember.is_some());
         let change = Splat::new(zero, update.change);
         let memory = Splat::new(zero, remember.unwrap_or_default());
         let (c, d) = (zero.constant(update.previous), zero.constant(update.noise));

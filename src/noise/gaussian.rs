@@ -27,8 +27,8 @@ impl Stream {
         tail.iter_mut().zip(last).for_each(|(draw, value)| *draw = value);
     }
 
-    /// Makes `count` draws. `draws` has room for whole blocks, and the rest of the last one is
-    /// left with any values.
+    /// The stream after making `count` draws. `draws` has room for whole blocks, and the rest of
+    /// the last one is left with any values.
     #[inline(always)]
     pub(crate) fn after_blocks<T: Real>(
         mut self,
@@ -36,6 +36,7 @@ impl Stream {
         count: usize,
         draws: &mut [T],
     ) -> Self {
+        debug_assert!(count.next_multiple_of(BLOCK) <= draws.len());
         let (mut blocks, mut left) = (cells(draws).as_chunks::<BLOCK>().0, count);
         // Two passes, since short loops let the processor work on more blocks at once.
         while let Some(group @ [_, ..]) = blocks.split_off(..left.div_ceil(BLOCK).min(GROUP)) {

@@ -10,7 +10,7 @@ use super::workspace::{Scratch, Workspace};
 use super::{Answer, Arrays, Request};
 use crate::FULL;
 use crate::batch::Batch;
-use crate::error::{Checked, Error, INTERNAL, Result, Status, failure};
+use crate::error::{Checked, Error, INTERNAL, Result, failure};
 use crate::kernel::Draws;
 use crate::noise::{Purpose, Stream};
 use crate::pair::Pair;
@@ -79,7 +79,9 @@ impl<T: Real> Machine<'_, T> {
     ) -> Checked {
         let plain = self.plan.level.is_wide() && self.plan.plain && arrays.is_plain();
         match plain {
-            true if self.plan.small => self.advance_in_waves(arrays, answer, scratch.draws.len()),
+            true if self.plan.in_waves => {
+                self.advance_in_waves(arrays, answer, scratch.draws.len())
+            }
             true => self.advance_in_turn::<false>(arrays, answer, scratch),
             false => self.advance_in_turn::<FULL>(arrays, answer, scratch),
         }
@@ -122,8 +124,10 @@ impl<T: Real> Machine<'_, T> {
         }
         let members = if GENERAL { group.len() } else { 1 };
         for slot in (0..members).map(|k| lead + k) {
-            if !self.read_parts::<GENERAL>(slot, (arrays, answer), stage, scratch.draws)? {
-                return Some(Err((Status::NotFinite, slot)));
+            if let failure @ Err(_) =
+                self.read_parts::<GENERAL>(slot, (arrays, answer), stage, scratch.draws)?
+            {
+                return Some(failure);
             }
         }
         if let failure @ Err(_) = self.choose::<GENERAL>(lead, stage)? {

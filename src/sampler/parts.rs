@@ -3,6 +3,7 @@
 use libm::sqrt;
 
 use super::machine::Machine;
+use super::phases::Outcome;
 use super::stage::{PartStage, Stage, query};
 use super::{Answer, Arrays};
 use crate::kernel::{Draws, Extras, Move, Part, Update};
@@ -19,6 +20,20 @@ pub(super) struct Place {
     nodes: usize,
     /// The free elements of X and of A.
     pub lengths: Pair<usize>,
+}
+
+impl Place {
+    /// Where a part's draws start among those of its graph.
+    #[inline(always)]
+    pub fn first_draw(&self, side: Side) -> usize {
+        if side == Side::X { 0 } else { self.lengths.x }
+    }
+}
+
+/// Whether a graph takes draws for these moves.
+#[inline(always)]
+pub(super) fn is_noisy(step: impl Fn(Side) -> Move) -> bool {
+    step(Side::X).update.noise != 0.0 || step(Side::Adj).update.noise != 0.0
 }
 
 impl<T: Real> Machine<'_, T> {
@@ -73,7 +88,7 @@ impl<T: Real> Machine<'_, T> {
         Some((part, state.get_mut(place.row * dense..)?))
     }
 
-    /// Adds one graph's sums to the stage. Returns whether all that it read is finite.
+    /// Adds one graph's sums to the stage. It fails unless all that it read is finite.
     #[inline(always)]
     pub(super) fn read_parts<const GENERAL: bool>(
         &mut self,
@@ -81,7 +96,7 @@ impl<T: Real> Machine<'_, T> {
         (arrays, answer): (&mut Arrays<T>, &Answer<T>),
         stage: &mut Stage,
         room: &mut [T],
-    ) -> Option<bool> {
+    ) -> Option<Outcome> {
         let (place, record, options) =
             (self.place(slot)?, self.slots.records.get(slot)?, self.plan.options);
         let guarded = self.plan.controller.is_guarded();
@@ -96,10 +111,10 @@ impl<T: Real> Machine<'_, T> {
             let query = query(&own.at, needs_norms, guarded);
             let extras = if GENERAL { self.extras((side, &place), arrays, answer) } else { None };
             let (part, z) = self.part((side, &place), arrays.state[side], answer.out[side])?;
-            draws.turn_to(side, place.lengths);
+            draws.turn_to(place.first_draw(side));
             Part { extras: extras.as_ref(), ..part }.read(z, &query, &mut draws, &mut own.reading)?;
-            if !own.is_finite() {
-                return Some(false);
+            if let Some(status) = own.fault::<T>(&query) {
+                return Some(Err((status, slot)));
             }
             let PartStage { reading, norms, .. } = own;
             if GENERAL && reading.noise > 0.0 {
@@ -108,7 +123,7 @@ impl<T: Real> Machine<'_, T> {
             }
             (reading.score, reading.noise) = (0.0, 0.0);
         });
-        Some(true)
+        Some(Ok(()))
     }
 
     /// Moves one graph's X and A. Returns the most that an element moved, and the stream after.
@@ -121,8 +136,7 @@ impl<T: Real> Machine<'_, T> {
         mut draws: Draws<T>,
     ) -> Option<(f64, Stream)> {
         let (place, mut moved) = (self.place(slot)?, 0.0);
-        let noisy = step(Side::X).update.noise != 0.0 || step(Side::Adj).update.noise != 0.0;
-        if noisy && !(GENERAL && self.plan.options.given_noise) {
+        if is_noisy(&step) && !(GENERAL && self.plan.options.given_noise) {
             draws.prepare(self.plan.level, place.lengths);
         }
         for_sides!(side in self.plan.shape => {
@@ -131,7 +145,7 @@ impl<T: Real> Machine<'_, T> {
                 *marginal = self.plan.held_marginal(side, self.slots.records.get(slot)?);
             }
             let (part, z) = self.part((side, &place), arrays.state[side], answer.out[side])?;
-            draws.turn_to(side, place.lengths);
+            draws.turn_to(place.first_draw(side));
             let own = Part { extras: extras.as_ref(), ..part }.write(z, &step(side), &mut draws)?;
             if own > moved {
                 moved = own;

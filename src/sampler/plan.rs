@@ -5,7 +5,7 @@ use crate::FULL;
 use crate::batch::Shape;
 use crate::control::{Brief, Control, Controller, Ending, Length, count_until, increasing};
 use crate::error::{Checked, NOT_BASIC, Result};
-use crate::kernel::CHUNK;
+use crate::kernel::fits_chunk;
 use crate::pair::Pair;
 use crate::process::{Process, is_basic_power};
 use crate::simd::{Level, Vector};
@@ -26,8 +26,8 @@ pub(crate) struct Plan<'a> {
     /// Whether each graph takes Euler's or Heun's steps on its own clock, with no extras. Where
     /// vectors are wide, such runs have code of their own.
     pub plain: bool,
-    /// Whether all the draws of a graph fit one chunk.
-    pub small: bool,
+    /// Whether a plain run goes in waves: even a graph with no padding fits one chunk of draws.
+    pub in_waves: bool,
 }
 
 impl<'a> Options<'a> {
@@ -131,7 +131,7 @@ impl<'a> Plan<'a> {
             denoise: Pair::both(false),
             generative: false,
             plain: false,
-            small: false,
+            in_waves: false,
         }
     }
 
@@ -142,7 +142,7 @@ impl<'a> Plan<'a> {
         self.level = Level::new(options.instruction_set)?;
         if self.level.is_wide() {
             let free = Pair::from_fn(|side| shape.layout(side, shape.nodes).len());
-            (self.plain, self.small) = (options.is_plain(), free.x + free.adj <= CHUNK);
+            (self.plain, self.in_waves) = (options.is_plain(), fits_chunk(free));
         }
         let reaches_data = controller.end >= options.natural_end(shape);
         for side in shape.sides() {

@@ -11,11 +11,11 @@ use super::plan::Plan;
 use super::record::{Progress, Record};
 use crate::FULL;
 use crate::control::{Length, Modes, Observation, land, variation_score};
-use crate::error::{Checked, STEP_LIMIT};
+use crate::error::{Checked, STEP_LIMIT, Status};
 use crate::kernel::{Move, Query, Reading, Update};
 use crate::pair::{Side, for_sides};
 use crate::process::Coefficients;
-use crate::simd::Vector;
+use crate::simd::{Real, Vector};
 use crate::solver::{Solver, Step, heun};
 
 /// One stage of the graphs that share a clock.
@@ -73,10 +73,14 @@ impl Stage {
 }
 
 impl PartStage {
-    /// Whether all that it has read is finite.
+    /// Why its read pass has failed, if it has.
     #[inline(always)]
-    pub fn is_finite(&self) -> bool {
-        self.reading.is_finite() && self.at.diffusion <= f64::MAX
+    pub fn fault<T: Real>(&self, query: &Query) -> Option<Status> {
+        if FULL && !query.fits::<T>() {
+            return Some(Status::Overflow);
+        }
+        let finite = self.reading.is_finite() && self.at.diffusion <= f64::MAX;
+        (!finite).then_some(Status::NotFinite)
     }
 }
 

@@ -8,11 +8,10 @@ use bytemuck::Zeroable;
 use heapless::Vec;
 
 use super::machine::Machine;
-use super::parts::Place;
+use super::parts::{Place, is_noisy};
 use super::phases::Outcome;
 use super::stage::{Stage, query};
 use super::{Answer, Arrays};
-use crate::error::Status;
 use crate::kernel::{CHUNK, Draws, Part};
 use crate::noise::Stream;
 use crate::pair::{Side, for_sides};
@@ -139,7 +138,7 @@ impl<T: Real> Machine<'_, T> {
                 Part { ..part }.read(z, &{ query }, &mut Draws::made(&mut []), &mut own.reading)
             }
         }?;
-        Some(if own.is_finite() { Ok(()) } else { Err((Status::NotFinite, place.slot)) })
+        Some(own.fault::<T>(&query).map_or(Ok(()), |status| Err((status, place.slot))))
     }
 
     /// Asks for a graph's memory, if the slot has one.
@@ -170,7 +169,7 @@ impl<T: Real> Machine<'_, T> {
         let Member { place, stage, draws, onward, .. } = own;
         let outcome = self.settle::<false>(place.slot, arrays, stage);
         let (level, stream) = (self.plan.level, self.slots.records.get(place.slot)?.stream);
-        if stage.parts[0].update.noise == 0.0 && stage.parts[1].update.noise == 0.0 {
+        if !is_noisy(|side| stage.step(side)) {
             *onward = Some(stream);
         } else if onward.is_none() {
             *onward = Some(stream.after_blocks_on(level, stage.elements as usize, draws));
@@ -187,7 +186,7 @@ impl<T: Real> Machine<'_, T> {
         arrays: &mut Arrays<T>,
         answer: &Answer<T>,
     ) -> Option<Outcome> {
-        let draws = draws.get_mut(if side == Side::X { 0 } else { place.lengths.x }..)?;
+        let draws = draws.get_mut(place.first_draw(side)..)?;
         let (mut part, z) = self.part((side, place), arrays.state[side], answer.out[side])?;
         let own = match part.is_small::<I>() && stage.step(side).is_plain() {
             true => part.write_small(isa, z, &stage.step(side), draws),

@@ -26,7 +26,7 @@ pub(crate) struct Workspace<'a, T> {
     pub running: &'a mut [u8],
 }
 
-/// What one stage at a time works in. It would be a large part of the stack that a run needs.
+/// What one stage at a time works in. On a microcontroller it would be much of the stack.
 pub(crate) struct Scratch<'a, T> {
     pub stage: &'a mut [Stage],
     pub draws: &'a mut [T],

@@ -94,7 +94,7 @@ impl Cursor {
         count: usize,
         mut visit: impl FnMut(Span) -> Option<()>,
     ) -> Option<()> {
-        let Self { advance, shrink, done, len, extent, .. } = *self;
+        let Self { mut start, mut run, taken, advance, shrink, done, len, extent } = *self;
         let all = count.min(self.left());
         let span = |vector, dense, at, count, long| Span {
             dense: Window { at: dense, count, bound: extent, lane: 0 },
@@ -103,9 +103,7 @@ impl Cursor {
             vector,
             long,
         };
-        self.done += all;
-        let (mut dense, mut rest_of_run, mut at) =
-            (self.start + self.taken, self.run - self.taken, 0);
+        let (mut dense, mut rest_of_run, mut at) = (start + taken, run - taken, 0);
         loop {
             let end = if V::LANES > 1 && advance == 0 { all } else { all.min(at + rest_of_run) };
             // Whole groups get a loop of their own, in which the masks are constants.
@@ -125,17 +123,18 @@ impl Cursor {
                 }
             }
             if end == all {
-                self.taken = dense - self.start;
+                // Only now, so that a walk that fails leaves a sound cursor.
+                *self = Self { start, run, taken: dense - start, done: done + all, ..*self };
                 return Some(());
             }
-            (self.start, self.run) = (self.start + advance, self.run - shrink);
-            // So do whole rows that fit one vector.
-            while V::LANES > 1 && self.run <= V::LANES && at + self.run < all {
-                visit(span(0, self.start, at, self.run, false))?;
-                at += self.run;
-                (self.start, self.run) = (self.start + advance, self.run - shrink);
+            (start, run) = (start + advance, run - shrink);
+            // Whole rows that fit one vector get a short loop too.
+            while V::LANES > 1 && run <= V::LANES && at + run < all {
+                visit(span(0, start, at, run, false))?;
+                at += run;
+                (start, run) = (start + advance, run - shrink);
             }
-            (dense, rest_of_run) = (self.start, self.run);
+            (dense, rest_of_run) = (start, run);
         }
     }
 

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use dvs::{
-    Arrays, Control, Dvs, Model, Options, Pair, Prediction, Process, Progress, Request, Response,
-    Sampler, Shape, Solver, Status,
+    Answer, Arrays, Batch, Control, Dvs, InstructionSet, Model, Options, Pair, Prediction, Process,
+    Progress, Request, Response, Sampler, Sde, Shape, Solver, Status,
 };
 
 use crate::common::{Graphs, assert_close, assert_names, both, drift, elementwise, uniform};
@@ -300,4 +300,39 @@ fn a_pooled_graph_with_no_noise_adds_nothing_to_the_others_langevin_step() {
         graphs.run(&options, model).map(|_| graphs.x[1]).unwrap()
     });
     assert_eq!(small, large);
+}
+
+#[test]
+fn a_bad_given_draw_for_a_held_element_fails() {
+    let vp = both(Process::Score(VP, Prediction::Clean));
+    let options = Options { given_noise: true, ..uniform(3, vp) };
+    for (draw, status) in
+        [(f32::NAN, Status::NotFinite), (3e38, Status::NotFinite), (2.0, Status::Ok)]
+    {
+        let (mut x, mut workspace) = ([1.0f32; 2], [0; 4096]);
+        let held = Pair { x: &[0.5, f32::NAN][..], adj: &[] };
+        let mut arrays = Arrays { held, ..Arrays::new(Pair::vectors(&mut x)) };
+        let batch = Batch::new(Shape::vectors(1, 2));
+        let mut sampler = Sampler::new(&options, batch, &mut arrays, &mut workspace).unwrap();
+        let noise = Pair { x: &[draw, 0.1][..], adj: &[] };
+        sampler
+            .advance(&mut arrays, &Answer { noise, ..Answer::new(Pair { x: &[0.0; 2], adj: &[] }) })
+            .unwrap();
+        assert_eq!(sampler.progress()[0].status, status as i32);
+        assert!(x.iter().all(|value| value.is_finite()));
+    }
+}
+
+#[test]
+fn a_factor_too_large_for_f32_is_an_overflow_on_every_instruction_set() {
+    let huge = both(Process::Score(Sde::Ve { sigma_min: 0.1, sigma_max: 1e20 }, Prediction::Score));
+    for (nodes, padded, corrector_steps) in [(3, 3, 0), (0, 3, 0), (0, 300, 0), (3, 3, 1)] {
+        for instruction_set in InstructionSet::available() {
+            let options = Options { instruction_set, corrector_steps, ..uniform(3, huge.clone()) };
+            let shape = Shape { nodes: padded, ..Shape::vectors(1, 1) };
+            let outcome =
+                Graphs::<f32>::zeros(shape, &[nodes]).run(&options, elementwise(|_, _| 1.0));
+            assert_eq!(outcome.unwrap_err().status, Status::Overflow);
+        }
+    }
 }
