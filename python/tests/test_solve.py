@@ -227,3 +227,18 @@ def test_the_lone_pieces_make_the_samplers_run():
     np.testing.assert_allclose(x, whole.x, rtol=1e-12)
     assert abs(dvs.Streams(2).normal(20_000).std() - 1) < 0.02
     assert dvs.draw_node_counts([0, 0, 0, 4], 2).tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("nodes", [5, 9, 17])
+def test_small_graphs_have_the_same_bits_on_every_instruction_set(nodes, dtype):
+    """The release build unrolls their rows, and the Rust tests' build does not."""
+    counts = np.arange(nodes + 1)
+    x, adj = dvs.prior(dvs.Linear(0, 0), (len(counts), nodes, 3), node_counts=counts, dtype=dtype)
+    first, *rest = (
+        dvs.solve(decay, x, adj, schedule=0.5, node_counts=counts, seed=0, instruction_set=name)
+        for name in dvs.instruction_sets()
+    )
+    for other in rest:
+        assert first.x.tobytes() == other.x.tobytes() and first.adj.tobytes() == other.adj.tobytes()
+    assert not np.array_equal(first.adj, adj)

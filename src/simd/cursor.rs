@@ -1,6 +1,8 @@
 //! A walk over the rows of a padded block, a vector at a time.
 
-use super::{MAX_LANES, Vector, Window, prefetch};
+use core::convert::identity;
+
+use super::{MAX_LANES, Vector, Window, prefetch, unroll};
 
 /// A place among the free elements of a block, which lie in one run a row.
 ///
@@ -148,17 +150,26 @@ impl Cursor {
     ) -> Option<()> {
         (self.shrink == 1 && self.done == 0 && self.run <= V::LANES).then_some(())?;
         let (mut dense, mut packed) = (self.start, 0);
-        // With a constant limit the compiler unrolls this, and the rows stay in registers.
-        for row in 0..V::LANES {
-            if row >= self.run {
-                break;
-            }
-            let (count, lane) = (self.run - row, if aligned { row } else { 0 });
-            let own = Window { at: packed, count, bound: self.len, lane };
-            let window = Window { at: dense, bound: self.extent, ..own };
-            visit(row, Span { dense: window, packed: own, walked: own, vector: 0, long: false })?;
-            (dense, packed) = (dense + self.advance, packed + count);
+        let mut next = identity(
+            #[inline(always)]
+            |row| {
+                let (count, lane) = (self.run - row, if aligned { row } else { 0 });
+                let own = Window { at: packed, count, bound: self.len, lane };
+                let window = Window { at: dense, bound: self.extent, ..own };
+                (dense, packed) = (dense + self.advance, packed + count);
+                visit(row, Span { dense: window, packed: own, walked: own, vector: 0, long: false })
+            },
+        );
+        // Written out, the rows stay in registers. A debug build would give each its own stack.
+        if const { cfg!(debug_assertions) } {
+            return (0..self.run).try_for_each(next);
         }
+        unroll!(row in V::LANES => {
+            if row >= self.run {
+                return Some(());
+            }
+            next(row)?;
+        });
         Some(())
     }
 
