@@ -5,11 +5,9 @@
 //! that factor, feedback on [`Modes::covered`] finds the limit. A drift with randomness of its own
 //! looks like such a mode, until shorter steps fail to calm it.
 
-use libm::sqrt;
-
 use super::{Memory, Observation};
 use crate::error::{Checked, TOO_STIFF};
-use crate::simd::Vector;
+use crate::simd::{Vector, sqrt};
 
 /// A step is at most this fraction of the time scale.
 const FRACTION: f64 = 0.05;

@@ -1,7 +1,8 @@
 //! One channel's attention: the mean of tanh(Q K^T) over the heads and both orders of a pair.
 
+use super::columns::{Cells, Columns, load};
 use super::sizes::EdgeUpdate;
-use super::tile::{Cells, Columns, Tile, for_distances, load, repeat};
+use super::tile::{Tile, for_distances, repeat};
 use crate::simd::math::{TANH_SCALE, tanh_ratio};
 use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 

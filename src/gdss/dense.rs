@@ -1,7 +1,7 @@
 //! Affine maps and MLPs, applied to every row.
 
+use super::columns::{Cells, Columns, copy, load, map};
 use super::sizes::Mlp;
-use super::tile::{Cells, Columns, copy, load, map};
 use crate::simd::math::{elu, tanh};
 use crate::simd::{Isa, Level, MAX_LANES, Strided, Vector, dispatch, unroll};
 

@@ -1,7 +1,8 @@
 //! A graph convolution's mixing of the nodes: S x, where S is an edge channel with a unit diagonal,
 //! scaled on both sides by max(row sum, 1)^(-1/2).
 
-use super::tile::{Cells, Columns, Tile, fill, load, repeat, spread, vectors};
+use super::columns::{Cells, Columns, fill, load, vectors};
+use super::tile::{Tile, repeat, spread};
 use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 
 /// The channels that are mixed at a time, so that they share each load of x.
@@ -41,7 +42,7 @@ pub fn mix(
     Some(())
 }
 
-/// Writes a channel's S to `matrix`, [spread](spread) by distance.
+/// Writes a channel's S to `matrix`, [`spread`] by distance.
 #[inline(always)]
 fn normalise<I: Isa>(
     isa: I,

@@ -18,6 +18,7 @@
 //! ```
 
 mod attention;
+mod columns;
 mod dense;
 mod file;
 mod header;

@@ -1,7 +1,8 @@
 //! Both networks as a sampler's model: it gathers graphs of equal size into tiles.
 
+use super::columns::{Cells, Columns};
 use super::stack::Buffers;
-use super::tile::{Cells, Columns, MAX_GRAPHS, Tile};
+use super::tile::{MAX_GRAPHS, Tile};
 use super::{MAX_NODES, Model};
 use crate::arena::{ALIGNMENT, Arena};
 use crate::batch::{Batch, Edges, Shape, WRONG_OUT};

@@ -1,6 +1,9 @@
 //! The powers of A, which are an attention stack's first channels.
 
-use super::tile::{Cells, Columns, Tile, copy, fill, for_distances, load, repeat, spread, vectors};
+use core::cell::Cell;
+
+use super::columns::{Cells, Columns, copy, fill, load, vectors};
+use super::tile::{Tile, for_distances, repeat, spread};
 use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
 
 /// The cells that [`powers`] needs.
@@ -41,7 +44,7 @@ fn product<I: Isa, const COUNT: usize>(
     tile: &Tile,
     [left, right]: [Columns; 2],
     [row, d]: [usize; 2],
-    to: Strided<core::cell::Cell<f32>>,
+    to: Strided<Cell<f32>>,
 ) -> Option<()> {
     let (lanes, n) = (I::F32::LANES, tile.nodes);
     let span = Strided::<()>::span(tile.graphs, COUNT, lanes)?;

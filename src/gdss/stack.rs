@@ -1,11 +1,12 @@
 //! One network's layers, on one tile.
 
 use super::attention::attend;
+use super::columns::{Cells, Columns};
 use super::dense::{Activation, Weights};
 use super::mix::{mix, mix_scratch};
 use super::powers::{powers, powers_scratch};
 use super::sizes::{Layer, Mlp, Sizes};
-use super::tile::{Cells, Columns, Tile, repeat};
+use super::tile::{Tile, repeat};
 use crate::pair::{Pair, Side};
 use crate::simd::dispatch;
 

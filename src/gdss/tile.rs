@@ -9,12 +9,11 @@
 
 use core::cell::Cell;
 
+use super::columns::{Cells, Columns, copy, load, vectors};
 use crate::simd::{Isa, Level, MAX_LANES, Strided, Vector};
 
 /// The most graphs in a tile.
 pub const MAX_GRAPHS: usize = MAX_LANES;
-
-pub type Cells<'a> = &'a [Cell<f32>];
 
 #[derive(Clone, Copy)]
 pub struct Tile {
@@ -84,82 +83,6 @@ fn stride(rows: usize) -> usize {
     if padded.is_multiple_of(8 * MAX_LANES) { padded + MAX_LANES } else { padded }
 }
 
-/// Columns of numbers, `stride` apart. Loops may run past a column's rows to the end of a vector;
-/// what they leave there never reaches a real row.
-#[derive(Clone, Copy)]
-pub struct Columns<'a> {
-    pub cells: Cells<'a>,
-    pub stride: usize,
-}
-
-impl<'a> Columns<'a> {
-    /// Splits `count` columns off the start of `free`.
-    #[inline(always)]
-    pub fn take(free: &mut Cells<'a>, count: usize, stride: usize) -> Option<Self> {
-        Some(Self { cells: free.split_off(..count * stride)?, stride })
-    }
-
-    /// The same columns from this column and row on.
-    #[inline(always)]
-    pub fn from(self, column: usize, row: usize) -> Option<Self> {
-        Some(Self { cells: self.cells.get(column * self.stride + row..)?, ..self })
-    }
-
-    #[inline(always)]
-    pub fn column(self, column: usize) -> Option<Cells<'a>> {
-        Some(self.from(column, 0)?.cells)
-    }
-
-    /// `rows` rows from `row` on, of the first `count` columns.
-    #[inline(always)]
-    pub fn windows(self, count: usize, row: usize, rows: usize) -> Option<Strided<'a, Cell<f32>>> {
-        Strided::new(self.cells.get(row..)?, self.stride, count, rows)
-    }
-}
-
-/// The first row of each vector that covers `rows` rows.
-#[inline(always)]
-pub fn vectors<I: Isa>(_: I, rows: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..rows.div_ceil(I::F32::LANES)).map(|k| k * I::F32::LANES)
-}
-
-#[inline(always)]
-pub fn load<I: Isa>(isa: I, from: Cells, row: usize) -> Option<I::F32> {
-    I::F32::load(isa, from.get(row..)?)
-}
-
-/// Writes `f` of each of `rows` rows, in whole vectors and in rising order.
-#[inline(always)]
-pub fn map<I: Isa>(
-    isa: I,
-    from: Cells,
-    to: Cells,
-    rows: usize,
-    f: impl Fn(I::F32) -> I::F32,
-) -> Option<()> {
-    let (lanes, count) = (I::F32::LANES, rows.div_ceil(I::F32::LANES));
-    if count > 0 {
-        let (from, to) =
-            (Strided::new(from, lanes, count, lanes)?, Strided::new(to, lanes, count, lanes)?);
-        for k in 0..count {
-            f(I::F32::load(isa, from.get(k)?)?).store(to.get(k)?)?;
-        }
-    }
-    Some(())
-}
-
-#[inline(always)]
-pub fn copy<I: Isa>(isa: I, from: Cells, to: Cells, rows: usize) -> Option<()> {
-    map(
-        isa,
-        from,
-        to,
-        rows,
-        #[inline(always)]
-        |vector| vector,
-    )
-}
-
 /// Follows each of `count` node columns with a copy of its first `nodes` nodes.
 #[inline(always)]
 pub fn repeat<I: Isa>(
@@ -197,25 +120,13 @@ pub fn spread<I: Isa>(isa: I, tile: &Tile, channel: Cells, matrix: Columns) -> O
     Some(())
 }
 
-#[inline(always)]
-pub fn fill<I: Isa>(isa: I, column: Cells, rows: usize, value: f64) -> Option<()> {
-    map(
-        isa,
-        column,
-        column,
-        rows,
-        #[inline(always)]
-        |any| any.constant(value),
-    )
-}
-
 /// Runs the block on each vector of rows and each few distances `d..d + COUNT` that it reaches.
 ///
 /// One vector of near ends meets all its far ends while it is in the first cache. A last vector's
 /// spare lanes spill into the next distance's first rows, so those come later.
 macro_rules! for_distances {
     ($isa:ident, $tile:ident, ($row:ident, $d:ident, $count:ident) => $body:expr) => {
-        for $row in $crate::gdss::tile::vectors($isa, $tile.node_rows()).rev() {
+        for $row in $crate::gdss::columns::vectors($isa, $tile.node_rows()).rev() {
             let (mut $d, reach) = (1, $tile.reach($row));
             while $d <= reach {
                 $d += match reach - $d {

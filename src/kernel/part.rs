@@ -63,3 +63,23 @@ pub(super) fn load_or_zero<V: Vector, const PLAIN: bool>(
 ) -> Option<V> {
     if !PLAIN && from.is_empty() { Some(zero) } else { window.load(zero, from) }
 }
+
+/// Fetches ahead in the arrays that are present. A stray address would cost a walk of the page table.
+#[inline(always)]
+pub(super) fn fetch<T, const PLAIN: bool>(
+    span: Span,
+    ahead: Option<[usize; 2]>,
+    [z, out, previous, noise]: [&[T]; 4],
+) {
+    let Some([dense, packed]) = ahead else { return };
+    span.dense.fetch(dense, z);
+    if PLAIN || !out.is_empty() {
+        span.dense.fetch(dense, out);
+    }
+    if PLAIN || !previous.is_empty() {
+        span.packed.fetch(packed, previous);
+    }
+    if !noise.is_empty() {
+        span.dense.fetch(dense, noise);
+    }
+}

@@ -5,7 +5,7 @@ use core::convert::identity;
 use bytemuck::{Pod, Zeroable};
 
 use super::layout::{Stretch, page_ahead};
-use super::part::load_or_zero;
+use super::part::{fetch, load_or_zero};
 use super::update::Splat;
 use super::{Affine, CHUNK, Draws, Layout, Part};
 use crate::FULL;
@@ -91,12 +91,12 @@ impl<T: Real> Part<'_, T> {
         reading: &mut Reading,
     ) -> Option<()> {
         let (zero, mut cursor) = (T::Vector::<I>::splat(isa, T::ZERO), self.layout.cursor());
-        let scored = FULL && !PLAIN && query.score.is_some();
+        let drawn =
+            FULL && !PLAIN && query.score.is_some() && self.extras::<PLAIN>().noise.is_empty();
         let ahead = page_ahead::<T>().filter(|_| self.layout.next_graph::<T>().is_none());
         while cursor.left() > 0 {
             // An f32 sum moves to an f64 before it is long enough to lose digits.
-            let count = cursor.left().min(if scored { CHUNK } else { 16 * CHUNK });
-            let drawn = scored && self.extras::<PLAIN>().noise.is_empty();
+            let count = cursor.left().min(if drawn { CHUNK } else { 16 * CHUNK });
             let draws = if drawn { draws.next(self.level, count)? } else { &[] };
             let stretch = Stretch { cursor: &mut cursor, count, ahead };
             self.add_sums::<_, PLAIN, false>(zero, stretch, [z, draws], query, reading)?;
@@ -132,7 +132,7 @@ impl<T: Real> Part<'_, T> {
         let mut visit = identity(
             #[inline(always)]
             |span: Span| {
-                span.prefetch(ahead, [z, out], previous);
+                fetch::<_, PLAIN>(span, ahead, [z, out, previous, extras.noise]);
                 let mut z = span.dense.load(zero, z)?;
                 let mut out = load_or_zero::<_, PLAIN>(zero, span.dense, out)?;
                 let previous = load_or_zero::<_, PLAIN>(zero, span.packed, previous)?;

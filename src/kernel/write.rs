@@ -5,7 +5,7 @@ use core::mem::replace;
 
 use super::layout::{Stretch, page_ahead};
 use super::mirror::{mirror, transposed};
-use super::part::load_or_zero;
+use super::part::{fetch, load_or_zero};
 use super::update::Splat;
 use super::{CHUNK, Draws, Layout, Move, Part};
 use crate::simd::{Isa, MAX_LANES, Real, Span, Vector, Window, dispatch};
@@ -45,7 +45,7 @@ impl<T: Real> Part<'_, T> {
         let drawn = self.is_noisy::<PLAIN>(step) && self.extras::<PLAIN>().noise.is_empty();
         let ahead = self.layout.next_graph::<T>().or(page_ahead::<T>());
         while cursor.left() > 0 {
-            let count = cursor.left().min(CHUNK);
+            let count = if drawn { cursor.left().min(CHUNK) } else { cursor.left() };
             let draws = if drawn { draws.next(self.level, count)? } else { &[] };
             let stretch = Stretch { cursor: &mut cursor, count, ahead };
             moved = self.advance::<_, PLAIN, false>(moved, stretch, z, step, draws)?;
@@ -90,7 +90,7 @@ impl<T: Real> Part<'_, T> {
         let mut moved_to = identity(
             #[inline(always)]
             |span: Span, z: &[T]| {
-                span.prefetch(ahead, [z, out], previous);
+                fetch::<_, PLAIN>(span, ahead, [z, out, previous, extras.noise]);
                 let old = span.dense.load(zero, z)?;
                 let out = load_or_zero::<_, PLAIN>(zero, span.dense, out)?;
                 let (mut step, mut drift) = (change.apply(old, out), memory.apply(old, out));

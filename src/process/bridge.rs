@@ -1,10 +1,11 @@
 //! The Brownian and Ornstein-Uhlenbeck bridges of GruM (Jo, Kim and Hwang, 2024).
 
-use libm::{exp, expm1, sqrt};
+use libm::{exp, expm1};
 
 use super::Coefficients;
 use crate::error::{Checked, non_negative, positive};
 use crate::kernel::Affine;
+use crate::simd::sqrt;
 
 /// A bridge from N(0, 1) to the model's guess, with g^2 = v(s) = (1 - s) sigma_0^2 + s sigma_1^2.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -14,6 +14,7 @@ pub use sde::{Prediction, Sde};
 use crate::FULL;
 use crate::error::{Checked, NOT_BASIC};
 use crate::kernel::Affine;
+use crate::simd::sqrt;
 
 /// The stochastic differential equation dz = f ds + g dW of X or of A (Eq. 1).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +90,7 @@ impl Process {
     pub fn g(&self, s: f64) -> Option<f64> {
         match self {
             Self::Drift(schedule) => schedule.at(s),
-            _ => Some(libm::sqrt(self.at(s, 0.0, false).diffusion)),
+            _ => Some(sqrt(self.at(s, 0.0, false).diffusion)),
         }
     }
 
@@ -112,7 +113,7 @@ impl Process {
 /// whose last digit is not worth its flash.
 #[inline]
 pub(crate) fn power(x: f64, y: f64) -> f64 {
-    if y == 0.5 { crate::simd::Vector::root(x) } else { other_power(x, y) }
+    if y == 0.5 { sqrt(x) } else { other_power(x, y) }
 }
 
 #[inline(never)]

@@ -1,10 +1,11 @@
 //! The score SDEs of Song et al. (2021), as GDSS uses them. Times here are forward: t = 1 - s.
 
-use libm::{exp, expm1, log, sqrt};
+use libm::{exp, expm1, log};
 
 use super::Coefficients;
 use crate::error::{Checked, non_negative, positive};
 use crate::kernel::Affine;
+use crate::simd::sqrt;
 
 /// A forward SDE, from data at t = 0 to noise at t = 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,5 @@
 //! The kernel's passes over the X or the A of one slot's graph.
 
-use libm::sqrt;
-
 use super::machine::Machine;
 use super::phases::Outcome;
 use super::stage::{PartStage, Stage, query};
@@ -9,7 +7,7 @@ use super::{Answer, Arrays};
 use crate::kernel::{Draws, Extras, Move, Part, Update};
 use crate::noise::Stream;
 use crate::pair::{Pair, Side, for_sides};
-use crate::simd::Real;
+use crate::simd::{Real, sqrt};
 
 /// Where one graph's blocks are. Those of an answer and of the workspace go by its slot, and the
 /// caller's by its row.

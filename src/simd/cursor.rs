@@ -2,7 +2,7 @@
 
 use core::convert::identity;
 
-use super::{MAX_LANES, Vector, Window, prefetch, unroll};
+use super::{MAX_LANES, Vector, Window, unroll};
 
 /// A place among the free elements of a block, which lie in one run a row.
 ///
@@ -38,18 +38,6 @@ pub struct Span {
     pub vector: usize,
     /// Whether it is in a whole group of that many, with more of its run to come.
     pub long: bool,
-}
-
-impl Span {
-    /// Asks for the elements that lie `ahead` in two dense buffers and a packed one.
-    #[inline(always)]
-    pub fn prefetch<T>(&self, ahead: Option<[usize; 2]>, dense: [&[T]; 2], packed: &[T]) {
-        if let Some(ahead) = ahead {
-            prefetch(dense[0], self.dense.at.wrapping_add(ahead[0]));
-            prefetch(dense[1], self.dense.at.wrapping_add(ahead[0]));
-            prefetch(packed, self.packed.at.wrapping_add(ahead[1]));
-        }
-    }
 }
 
 impl Cursor {

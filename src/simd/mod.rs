@@ -19,7 +19,7 @@ mod wide;
 mod window;
 
 pub use cursor::{Cursor, Span};
-pub use scalar::Portable;
+pub use scalar::{Portable, sqrt};
 #[cfg(feature = "gdss")]
 pub use strided::Strided;
 pub use vector::{Isa, MAX_LANES, Real, Vector, cells};

@@ -64,15 +64,15 @@ fn sqrtf(mut value: f32) -> f32 {
     value
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-use libm::sqrt;
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+pub use libm::sqrt;
 
-/// `libm`'s is an SSE instruction even among AVX code.
-#[cfg(target_arch = "x86_64")]
+/// `libm`'s is an SSE instruction even among AVX code, where some processors stall on one.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
-fn sqrt(value: f64) -> f64 {
+pub fn sqrt(value: f64) -> f64 {
     use core::arch::x86_64::*;
-    // SAFETY: every x86-64 has SSE2.
+    // SAFETY: the whole program is compiled for SSE2.
     unsafe { _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(value))) }
 }
 

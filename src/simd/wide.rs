@@ -8,7 +8,8 @@ use fearless_simd::{u32x16, u64x8};
 use super::native::Native;
 use super::{Isa, MAX_LANES, Vector};
 
-/// It works on the states' halves, of which twice as many fit a vector.
+/// Half of [`Isa::pcg_words`]. It works on the states' low and high words, of which twice as many
+/// fit a vector.
 #[inline(always)]
 fn pcg_words<S: Simd>(token: S, start: u64, factors: &[u64], step: u64) -> [u32; MAX_LANES] {
     let (first, second) = factors.split_at(MAX_LANES / 2);

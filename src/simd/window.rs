@@ -1,6 +1,6 @@
 //! Places in a buffer that share one bound, so that one check serves a whole loop.
 
-use super::Vector;
+use super::{Vector, prefetch};
 
 /// Consecutive elements that fit one vector. Whatever makes one must keep `at + count <= bound`.
 #[derive(Clone, Copy)]
@@ -33,6 +33,12 @@ impl Window {
         // SAFETY: as in `load`.
         vector.store_some(self.lane, unsafe { to.get_mut(..self.bound)?.get_unchecked_mut(range) });
         Some(())
+    }
+
+    /// Asks for the memory that lies `ahead` elements further on.
+    #[inline(always)]
+    pub fn fetch<T>(self, ahead: usize, buffer: &[T]) {
+        prefetch(buffer, self.at.wrapping_add(ahead));
     }
 }
 

@@ -7,6 +7,7 @@
 
 use super::{Langevin, Step, merged};
 use crate::kernel::Update;
+use crate::simd::sqrt;
 
 const CORRECTOR_SPACING: f64 = 1e-3;
 /// A long step follows one stale guess, and so mixes less than the short ones that it stands for.
@@ -35,7 +36,7 @@ pub fn update(step: &Step) -> Update {
     let settled = left * left / (left * left + settling * settling);
     // A plain corrector runs hotter than its scale_eps, by about this.
     let heat = 1.0 + short.min(LONGEST) / 2.0;
-    let scale_eps = step.langevin.scale_eps * libm::sqrt(settled * heat);
+    let scale_eps = step.langevin.scale_eps * sqrt(settled * heat);
     let update = merged::with_langevin(step, h, &Langevin { scale_eps, ..*step.langevin });
     Update { noise: update.noise / 2.0, ..update }
 }

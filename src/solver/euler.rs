@@ -2,9 +2,10 @@
 
 use super::Step;
 use crate::kernel::Update;
+use crate::simd::sqrt;
 
 #[inline]
 pub fn update(step: &Step) -> Update {
-    let noise = crate::simd::Vector::root(step.noise(step.at.diffusion * step.dt));
+    let noise = sqrt(step.noise(step.at.diffusion * step.dt));
     Update { change: step.at.drift.times(step.dt), previous: 0.0, noise }
 }

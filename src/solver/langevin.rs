@@ -3,6 +3,7 @@
 use crate::error::{Checked, non_negative};
 use crate::kernel::Update;
 use crate::process::Coefficients;
+use crate::simd::sqrt;
 
 /// The settings of a Langevin step, in the corrector and in the solvers that take one themselves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +41,6 @@ impl Langevin {
 
     pub(crate) fn update(&self, norms: [f64; 2], at: &Coefficients) -> Update {
         let h = self.step_size(norms, at);
-        Update { change: at.score.times(h), previous: 0.0, noise: libm::sqrt(self.variance(h)) }
+        Update { change: at.score.times(h), previous: 0.0, noise: sqrt(self.variance(h)) }
     }
 }

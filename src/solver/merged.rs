@@ -4,6 +4,7 @@
 
 use super::{Langevin, Step};
 use crate::kernel::Update;
+use crate::simd::sqrt;
 
 pub fn update(step: &Step) -> Update {
     with_langevin(step, step.h(), step.langevin)
@@ -13,5 +14,5 @@ pub fn update(step: &Step) -> Update {
 pub(super) fn with_langevin(step: &Step, h: f64, langevin: &Langevin) -> Update {
     let variance = step.noise(step.at.diffusion * step.dt) + langevin.variance(h);
     let change = step.at.drift.times(step.dt).plus(step.at.score.times(h));
-    Update { change, previous: 0.0, noise: libm::sqrt(variance) }
+    Update { change, previous: 0.0, noise: sqrt(variance) }
 }

@@ -1,11 +1,10 @@
 //! The reverse diffusion predictor (Song et al., 2021): the reverse of the discrete forward step.
 //! Order 1.
 
-use libm::sqrt;
-
 use super::{Step, euler};
 use crate::kernel::{Affine, Update};
 use crate::process::{Process, Sde};
+use crate::simd::sqrt;
 
 #[inline(never)]
 pub fn update(step: &Step) -> Update {

@@ -3,11 +3,10 @@
 //!
 //! The four are affine and their three noises independent, so they make one update with one draw.
 
-use libm::sqrt;
-
 use super::{Step, euler};
 use crate::kernel::{Affine, Update};
 use crate::process::Process;
+use crate::simd::sqrt;
 
 #[inline(never)]
 pub fn update(step: &Step) -> Update {
