@@ -87,7 +87,13 @@ impl Shape {
         sides.iter().copied()
     }
 
-    /// Where the free elements of an `n`-node graph lie.
+    /// How many free elements an `n`-node graph has.
+    #[inline]
+    pub(crate) fn free(&self, n: usize) -> Pair<usize> {
+        Pair::from_fn(|side| self.layout(side, n).len())
+    }
+
+    /// Where they lie.
     #[inline]
     pub(crate) fn layout(&self, side: Side, n: usize) -> Layout {
         match (side, self.edges) {

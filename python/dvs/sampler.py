@@ -205,7 +205,7 @@ class Sampler:
         pointers: list[int | None] = [None, None]
         for position, side, buffer, shape, dtype in self._outs:
             value = values[position]
-            if type(value) is not np.ndarray or value.shape != shape or value.dtype is not dtype:
+            if type(value) is not np.ndarray or value.shape != shape or value.dtype != dtype:
                 buffer[...] = matching("the drift's output", value, buffer)
             elif value.size > COPY_LIMIT and self._can_borrow(value):
                 pointers[side] = value.ctypes.data

@@ -4,7 +4,7 @@ use super::columns::{Cells, Columns, load};
 use super::sizes::EdgeUpdate;
 use super::tile::{Tile, for_distances, repeat};
 use crate::simd::math::{TANH_SCALE, tanh_ratio};
-use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
+use crate::simd::{Isa, Strided, Vector, dispatch, extent, unroll};
 
 /// `query_key` holds Q's columns and then K's, with room to repeat them.
 #[inline(never)]
@@ -29,7 +29,7 @@ fn distances<I: Isa, const COUNT: usize>(
     to: Cells,
 ) -> Option<()> {
     let (lanes, zero, key) = (I::F32::LANES, I::F32::splat(isa, 0.0), query.from(width, 0)?);
-    let (far, span) = (row + d * tile.graphs, Strided::<()>::span(tile.graphs, COUNT, lanes)?);
+    let (far, span) = (row + d * tile.graphs, extent(tile.graphs, COUNT, lanes)?);
     let (near_query, far_query) =
         (query.windows(width, row, lanes)?, query.windows(width, far, span)?);
     let (near_key, far_key) = (key.windows(width, row, lanes)?, key.windows(width, far, span)?);

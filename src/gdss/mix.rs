@@ -3,7 +3,7 @@
 
 use super::columns::{Cells, Columns, fill, load, vectors};
 use super::tile::{Tile, repeat, spread};
-use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
+use crate::simd::{Isa, Strided, Vector, dispatch, extent, unroll};
 
 /// The channels that are mixed at a time, so that they share each load of x.
 const CHANNELS: usize = 4;
@@ -116,9 +116,9 @@ impl Work<'_> {
     ) -> Option<usize> {
         let Self { tile, matrices, x, inputs, mixed } = *self;
         let (lanes, n, zero) = (I::F32::LANES, tile.nodes, I::F32::splat(isa, 0.0));
-        let (span, apart) = (Strided::<()>::span(x.stride, COLUMNS, lanes)?, n * matrices.stride);
+        let (span, apart) = (extent(x.stride, COLUMNS, lanes)?, n * matrices.stride);
         let neighbours = Strided::new(x.from(first, row)?.cells, tile.graphs, n, span)?;
-        let entries = matrices.windows(n, row, Strided::<()>::span(apart, COUNT, lanes)?)?;
+        let entries = matrices.windows(n, row, extent(apart, COUNT, lanes)?)?;
         let (mut sums, mut weights) = ([[zero; COLUMNS]; COUNT], [zero; COUNT]);
         for k in 0..n {
             let features = Strided::new(neighbours.get(k)?, x.stride, COLUMNS, lanes)?;

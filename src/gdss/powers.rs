@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::columns::{Cells, Columns, copy, fill, load, vectors};
 use super::tile::{Tile, for_distances, repeat, spread};
-use crate::simd::{Isa, Strided, Vector, dispatch, unroll};
+use crate::simd::{Isa, Strided, Vector, dispatch, extent, unroll};
 
 /// The cells that [`powers`] needs.
 pub fn powers_scratch(tile: &Tile) -> usize {
@@ -28,7 +28,7 @@ pub fn powers(tile: &Tile, channels: Columns, count: usize, mut free: Cells) -> 
                 product::<_, COUNT>(isa, tile, [adj, latest], [row, d], tile.pairs_at(isa, next, [row, d], COUNT)?)
             });
             for row in vectors(isa, if known + 1 < count { rows } else { 0 }) {
-                let to = Strided::new(diagonal.get(row..)?, 0, 1, isa.lanes())?;
+                let to = Strided::new(diagonal.get(row..)?, 0, 1, isa.lanes::<f32>())?;
                 product::<_, 1>(isa, tile, [adj, latest], [row, 0], to)?;
             }
         }
@@ -47,7 +47,7 @@ fn product<I: Isa, const COUNT: usize>(
     to: Strided<Cell<f32>>,
 ) -> Option<()> {
     let (lanes, n) = (I::F32::LANES, tile.nodes);
-    let span = Strided::<()>::span(tile.graphs, COUNT, lanes)?;
+    let span = extent(tile.graphs, COUNT, lanes)?;
     let (near, far) =
         (left.windows(n, row, lanes)?, right.windows(n, row + d * tile.graphs, span)?);
     let mut sums = [I::F32::splat(isa, 0.0); COUNT];

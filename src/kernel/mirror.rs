@@ -38,22 +38,17 @@ pub fn mirror<T: Real>(level: Level, matrix: &mut [T], n: usize, stride: usize) 
                 dispatch!(level, isa => Tile { diagonal: false, ..tile }.copy(isa, matrix))
             }
             _ => {
-                dispatch!(level, isa => Tile { diagonal: false, columns: lanes::<T, _>(isa), ..tile }.copy(isa, matrix))
+                dispatch!(level, isa => Tile { diagonal: false, columns: isa.lanes::<T>(), ..tile }.copy(isa, matrix))
             }
         },
     )
-}
-
-#[inline(always)]
-fn lanes<T: Real, I: Isa>(_: I) -> usize {
-    T::Vector::<I>::LANES
 }
 
 /// Whether the first `n` rows and columns equal their transpose, with NaN equal to NaN. None of
 /// them may be infinite.
 pub fn is_symmetric<T: Real>(matrix: &[T], n: usize, stride: usize) -> bool {
     dispatch!(Level::best(), isa => for_each_tile(
-        lanes::<T, _>(isa),
+        isa.lanes::<T>(),
         [n, stride],
         #[inline(always)]
         |tile| tile.compare(isa, matrix),

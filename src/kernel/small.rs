@@ -69,7 +69,7 @@ impl<T: Real> Part<'_, T> {
         })
     }
 
-    /// Like [`write`](Self::write), for a [plain](Move::is_plain) move.
+    /// Like [`write`](Self::write), for a [noisy predictor](Move::is_noisy_predictor).
     #[inline(always)]
     pub fn write_small<I: Isa>(
         &mut self,

@@ -58,9 +58,9 @@ impl Move {
         Self { update, remember: None }
     }
 
-    /// Whether it is a noisy predictor's.
+    /// Whether it is the move that the `PLAIN` loops make.
     #[inline]
-    pub fn is_plain(&self) -> bool {
+    pub fn is_noisy_predictor(&self) -> bool {
         self.remember.is_some() && self.update.previous == 0.0 && self.update.noise != 0.0
     }
 

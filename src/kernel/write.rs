@@ -23,7 +23,7 @@ impl<T: Real> Part<'_, T> {
     #[cfg_attr(not(target_os = "none"), inline(never))]
     pub fn write(&mut self, z: &mut [T], step: &Move, draws: &mut Draws<T>) -> Option<f64> {
         let (level, layout) = (self.level, self.layout);
-        let moved = match self.extras.is_none() && step.is_plain() && level.is_wide() {
+        let moved = match self.extras.is_none() && step.is_noisy_predictor() && level.is_wide() {
             true => dispatch!(wide level, isa => self.write_chunks::<_, true>(isa, z, step, draws)),
             false => dispatch!(level, isa => self.write_chunks::<_, false>(isa, z, step, draws)),
         };
@@ -77,7 +77,7 @@ impl<T: Real> Part<'_, T> {
                 z.get_mut(..dense)?,
                 self.out.get(..dense)?,
                 self.previous.get_mut(..packed)?,
-                draws.get(..if ROWS { packed } else { count })?,
+                draws.get(..count)?,
             ),
             false => (z, self.out, &mut *self.previous, draws),
         };

@@ -38,25 +38,20 @@ impl<T: Real> Machine<'_, T> {
     #[inline]
     pub(super) fn place(&self, slot: usize) -> Option<Place> {
         let row = *self.slots.rows.get(slot)?;
-        let (shape, nodes) = (&self.batch.shape, self.batch.nodes(row));
-        Some(Place {
-            slot,
-            row,
-            nodes,
-            lengths: Pair::from_fn(|side| shape.layout(side, nodes).len()),
-        })
+        let nodes = self.batch.nodes(row);
+        Some(Place { slot, row, nodes, lengths: self.batch.shape.free(nodes) })
     }
 
     /// A part's optional arrays, if it has any.
     #[inline(always)]
-    fn extras<'p, 'r: 'p>(
+    fn extras<'p, 'r: 'p, const GENERAL: bool>(
         &self,
         (side, place): (Side, &Place),
         arrays: &Arrays<'r, T>,
         answer: &Answer<'p, T>,
     ) -> Option<Extras<'p, T>> {
         let (noise, factors, held) = (answer.noise[side], arrays.factors[side], arrays.held[side]);
-        if noise.is_empty() && factors.is_empty() && held.is_empty() {
+        if !GENERAL || noise.is_empty() && factors.is_empty() && held.is_empty() {
             return None;
         }
         Some(Extras {
@@ -107,7 +102,7 @@ impl<T: Real> Machine<'_, T> {
         for_sides!(side in self.plan.shape => {
             let own = &mut stage.parts[side as usize];
             let query = query(&own.at, needs_norms, guarded);
-            let extras = if GENERAL { self.extras((side, &place), arrays, answer) } else { None };
+            let extras = self.extras::<GENERAL>((side, &place), arrays, answer);
             let (part, z) = self.part((side, &place), arrays.state[side], answer.out[side])?;
             draws.turn_to(place.first_draw(side));
             Part { extras: extras.as_ref(), ..part }.read(z, &query, &mut draws, &mut own.reading)?;
@@ -138,7 +133,7 @@ impl<T: Real> Machine<'_, T> {
             draws.prepare(self.plan.level, place.lengths);
         }
         for_sides!(side in self.plan.shape => {
-            let mut extras = if GENERAL { self.extras((side, &place), arrays, answer) } else { None };
+            let mut extras = self.extras::<GENERAL>((side, &place), arrays, answer);
             if let Some(Extras { held: [_, ..], marginal, .. }) = &mut extras {
                 *marginal = self.plan.held_marginal(side, self.slots.records.get(slot)?);
             }

@@ -141,8 +141,7 @@ impl<'a> Plan<'a> {
         options.configure(controller, shape, end)?;
         self.level = Level::new(options.instruction_set)?;
         if self.level.is_wide() {
-            let free = Pair::from_fn(|side| shape.layout(side, shape.nodes).len());
-            (self.plain, self.in_waves) = (options.is_plain(), fits_chunk(free));
+            (self.plain, self.in_waves) = (options.is_plain(), fits_chunk(shape.free(shape.nodes)));
         }
         let reaches_data = controller.end >= options.natural_end(shape);
         for side in shape.sides() {

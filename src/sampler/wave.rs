@@ -188,7 +188,7 @@ impl<T: Real> Machine<'_, T> {
     ) -> Option<Outcome> {
         let draws = draws.get_mut(place.first_draw(side)..)?;
         let (mut part, z) = self.part((side, place), arrays.state[side], answer.out[side])?;
-        let own = match part.is_small::<I>() && stage.step(side).is_plain() {
+        let own = match part.is_small::<I>() && stage.step(side).is_noisy_predictor() {
             true => part.write_small(isa, z, &stage.step(side), draws),
             false => Part { ..part }.write(z, &stage.step(side), &mut Draws::made(draws)),
         };

@@ -34,8 +34,7 @@ pub(crate) struct Scratch<'a, T> {
 
 /// The elements of one slot's remembered drift, and of the room for draws.
 fn packed_lengths(shape: &Shape) -> (Pair<usize>, usize) {
-    let packed =
-        Pair::from_fn(|side| shape.layout(side, shape.nodes).len().next_multiple_of(MAX_LANES));
+    let packed = shape.free(shape.nodes).map(|length| length.next_multiple_of(MAX_LANES));
     (packed, (packed.x.next_multiple_of(BLOCK) + packed.adj.next_multiple_of(BLOCK)).min(CHUNK))
 }
 

@@ -23,6 +23,8 @@ pub use scalar::{Portable, sqrt};
 #[cfg(feature = "gdss")]
 pub use strided::Strided;
 pub use vector::{Isa, MAX_LANES, Real, Vector, cells};
+#[cfg(feature = "gdss")]
+pub use window::extent;
 pub use window::{Rectangle, Window};
 
 use crate::error::Checked;
@@ -117,11 +119,11 @@ impl Level {
         match self {
             Self::Portable => 1,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(_) => T::Vector::<fearless_simd::Avx2>::LANES,
+            Self::Avx2(isa) => isa.lanes::<T>(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => T::Vector::<fearless_simd::Avx512>::LANES,
+            Self::Avx512(isa) => isa.lanes::<T>(),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(_) => T::Vector::<fearless_simd::Neon>::LANES,
+            Self::Neon(isa) => isa.lanes::<T>(),
         }
     }
 

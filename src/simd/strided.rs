@@ -1,5 +1,7 @@
 //! Evenly spaced windows of a slice, bounds-checked once for a whole inner loop.
 
+use super::extent;
+
 /// `count` windows of `width` elements, `stride` apart.
 #[derive(Clone, Copy)]
 pub struct Strided<'a, T> {
@@ -13,18 +15,7 @@ impl<'a, T> Strided<'a, T> {
     /// `None` if the last window would end past `data`.
     #[inline(always)]
     pub fn new(data: &'a [T], stride: usize, count: usize, width: usize) -> Option<Self> {
-        (Self::span(stride, count, width)? <= data.len()).then_some(Self {
-            data,
-            stride,
-            count,
-            width,
-        })
-    }
-
-    /// The elements from the first window's start to the last one's end.
-    #[inline(always)]
-    pub fn span(stride: usize, count: usize, width: usize) -> Option<usize> {
-        count.saturating_sub(1).checked_mul(stride)?.checked_add(width)
+        (extent(stride, count, width)? <= data.len()).then_some(Self { data, stride, count, width })
     }
 
     /// In a loop over `0..count` the compiler drops this check.

@@ -21,10 +21,10 @@ pub trait Isa: Copy {
     /// How many vector registers it has.
     const REGISTERS: usize;
 
-    /// The lanes of an `F32`.
+    /// How many numbers of this type its vectors hold.
     #[inline(always)]
-    fn lanes(self) -> usize {
-        Self::F32::LANES
+    fn lanes<T: Real>(self) -> usize {
+        T::Vector::<Self>::LANES
     }
 
     /// Whether its vectors have more than one lane.

@@ -42,6 +42,12 @@ impl Window {
     }
 }
 
+/// The elements from the start of the first of `count` rows, `stride` apart, to the last one's end.
+#[inline(always)]
+pub fn extent(stride: usize, count: usize, width: usize) -> Option<usize> {
+    count.saturating_sub(1).checked_mul(stride)?.checked_add(width)
+}
+
 /// The rows of a rectangle in a matrix.
 #[derive(Clone, Copy)]
 pub struct Rectangle {
@@ -61,14 +67,8 @@ impl Rectangle {
         [rows, columns]: [usize; 2],
         bound: usize,
     ) -> Option<Self> {
-        let last = rows.saturating_sub(1).checked_mul(stride)?.checked_add(first)?;
-        (last.checked_add(columns)? <= bound).then_some(Self {
-            first,
-            stride,
-            rows,
-            columns,
-            bound,
-        })
+        let end = extent(stride, rows, columns)?.checked_add(first)?;
+        (end <= bound).then_some(Self { first, stride, rows, columns, bound })
     }
 
     /// Up to `count` elements from the start of row `k`, if there is one.
